@@ -20,6 +20,7 @@ pub mod provider_crd;
 pub mod roles;
 mod serving;
 mod supervisor;
+mod unmanaged;
 mod webhooks;
 mod workload;
 

@@ -8,6 +8,7 @@ mod throttle;
 
 pub use reading::{Detail, WatchEvent};
 
+use crate::unmanaged::Unmanaged;
 use capwasm_descriptor::ApiKind;
 use capwasm_runtime::call::{CallError, ErrorCode};
 use capwasm_runtime::{locked, transport::root_cause};
@@ -244,13 +245,10 @@ fn request(method: Method, path: &str, accept: &str, body: Option<&Value>) -> Re
 
 /// Gives an object the shape that an [`ObjectStore`](capwasm_runtime::ObjectStore) promises. Items of a list, and
 /// metadata on its own, come without their kind.
-fn normalised(kind: &ApiKind, mut object: Value) -> Value {
+fn normalised(kind: &ApiKind, Unmanaged(mut object): Unmanaged) -> Value {
     if let Some(fields) = object.as_object_mut() {
         fields.insert("apiVersion".to_owned(), json!(kind.api_version));
         fields.insert("kind".to_owned(), json!(kind.kind));
-        if let Some(Value::Object(metadata)) = fields.get_mut("metadata") {
-            metadata.remove("managedFields");
-        }
     }
     object
 }
@@ -276,6 +274,6 @@ mod tests {
     fn objects_get_their_kind_and_lose_their_managed_fields() {
         let item = json!({"kind": "PartialObjectMetadata", "metadata": {"name": "a", "managedFields": [{}]}});
         let expected = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a"}});
-        assert_eq!(normalised(&ApiKind::new("v1", "Secret"), item), expected);
+        assert_eq!(normalised(&ApiKind::new("v1", "Secret"), serde_json::from_value(item).unwrap()), expected);
     }
 }

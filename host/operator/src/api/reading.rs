@@ -1,6 +1,7 @@
 //! Getting, listing and watching, whole or by metadata.
 
 use super::{ApiClient, JSON, errors, escaped, normalised, request};
+use crate::unmanaged::Unmanaged;
 use capwasm_contract::{ObjectExt, Selector};
 use capwasm_descriptor::ApiKind;
 use capwasm_runtime::call::{CallError, ErrorCode};
@@ -121,15 +122,15 @@ impl ApiClient {
         #[derive(Deserialize)]
         struct Line {
             r#type: String,
-            object: Value,
+            object: Unmanaged,
         }
         let Line { r#type, object } = serde_json::from_str(line).map_err(|error| self.garbled(&error))?;
         match r#type.as_str() {
             "ADDED" | "MODIFIED" => Ok(WatchEvent::Applied(normalised(kind, object))),
             "DELETED" => Ok(WatchEvent::Deleted(normalised(kind, object))),
-            "BOOKMARK" => Ok(WatchEvent::Bookmark(object.version())),
-            _ if object["code"] == 410 => Ok(WatchEvent::Expired),
-            _ => Err(errors::from_status(&self.name, &serde_json::from_value(object).unwrap_or_default())),
+            "BOOKMARK" => Ok(WatchEvent::Bookmark(object.0.version())),
+            _ if object.0["code"] == 410 => Ok(WatchEvent::Expired),
+            _ => Err(errors::from_status(&self.name, &serde_json::from_value(object.0).unwrap_or_default())),
         }
     }
 }

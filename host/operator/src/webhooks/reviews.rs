@@ -1,6 +1,7 @@
 //! Answers the API server's AdmissionReviews and ConversionReviews.
 
 use super::body::MOST_OBJECT_BYTES;
+use crate::unmanaged::{self, Unmanaged};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use capwasm_contract::ObjectExt;
 use capwasm_contract::admission::{Validation, validation};
@@ -25,8 +26,9 @@ struct Review<Request> {
 #[serde(rename_all = "camelCase")]
 struct Admission {
     uid: String,
+    #[serde(deserialize_with = "unmanaged::object")]
     object: Value,
-    old_object: Option<Value>,
+    old_object: Option<Unmanaged>,
     #[serde(default)]
     dry_run: bool,
 }
@@ -60,7 +62,7 @@ pub async fn default(plugin: &Plugin, body: &[u8]) -> serde_json::Result<Answer>
 
 pub async fn validate(plugin: &Plugin, body: &[u8]) -> serde_json::Result<Answer> {
     let request = serde_json::from_slice::<Review<Admission>>(body)?.request;
-    let (object, old) = (&request.object, request.old_object.as_ref());
+    let (object, old) = (&request.object, request.old_object.as_ref().map(|Unmanaged(old)| old));
     let found = async {
         match validation(kind_of(plugin, object)?.role, object, old, request.dry_run) {
             Validation::None => Ok(Vec::new()),
@@ -84,7 +86,8 @@ pub async fn convert(plugin: &Plugin, body: &[u8]) -> serde_json::Result<Answer>
         if object.get().len() > MOST_OBJECT_BYTES {
             return Err(serde::de::Error::custom("an object is larger than any that the API server stores"));
         }
-        let object: Value = serde_json::from_str(object.get())?;
+        // The API server puts back all metadata but labels and annotations.
+        let Unmanaged(object) = serde_json::from_str(object.get())?;
         let attempt = async {
             kind_of(plugin, &object)?;
             plugin.convert(&object, &desired).await
