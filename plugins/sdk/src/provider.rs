@@ -102,7 +102,7 @@ impl Provider {
     /// What the `convert` export returns: the object in another version of its kind.
     pub fn convert(&self, object: Value, api_version: &str) -> std::result::Result<Value, String> {
         let wanted = descriptor::GroupKind::of(api_version, object["kind"].as_str().unwrap_or_default());
-        let kind = self.kinds.iter().find(|kind| kind.described.group_kind() == wanted);
+        let kind = self.kinds.iter().find(|kind| kind.described.kind == wanted.kind && kind.described.group == wanted.group);
         let kind = kind.ok_or_else(|| format!("the plugin does not handle {wanted}"))?;
         conversion::convert(object, api_version, kind.api_version, &kind.other_versions)
     }
@@ -285,10 +285,11 @@ fn run<K: Reconcile>(action: Action, object: Value, request: Request) -> Outcome
 }
 
 fn apply_defaults<K: Resource>(mut object: Value) -> Result<Value> {
-    let defaulted = Object::<K>::from_json(object.clone())?;
-    // Only the difference is applied, so that fields which the types leave out survive.
     let given: K::Spec = crate::object::section(&object, "spec")?;
-    let [before, after] = [given, defaulted.spec].map(|spec| merge_patch::without_unset(json!({"spec": spec})));
+    let mut defaulted = given.clone();
+    K::apply_defaults(&mut defaulted);
+    // Only the difference is applied, so that fields which the types leave out survive.
+    let [before, after] = [given, defaulted].map(|spec| merge_patch::without_unset(json!({"spec": spec})));
     if let Some(patch) = merge_patch::diff(&before, &after) {
         merge_patch::apply(&mut object, &patch);
     }

@@ -162,8 +162,11 @@ pub(crate) fn convert(mut object: Value, to: &str, stored: &str, others: &[fn() 
     let name = |api_version: &str| api_version.rsplit('/').next().unwrap_or_default().to_owned();
     let (source, target, stored) = (name(object["apiVersion"].as_str().unwrap_or_default()), name(to), name(stored));
     let find = |name: &str| {
+        if name == stored {
+            return Ok(None);
+        }
         let found = others.iter().map(|version| version()).find(|version| version.name == name);
-        if name == stored { Ok(None) } else { found.map(Some).ok_or_else(|| format!("there is no version {name:?}")) }
+        found.map(Some).ok_or_else(|| format!("there is no version {name:?}"))
     };
     if source != target {
         let (source, target) = (find(&source)?, find(&target)?);

@@ -36,8 +36,9 @@ fn take_annotation(object: &mut Value) -> Map<String, Value> {
 
 /// Both values, less the fields on which they agree. Lists stay whole, since their items have no names.
 fn differences(returned: Value, original: Value) -> (Value, Value) {
-    let (Value::Object(mut returned), Value::Object(mut original)) = (returned.clone(), original.clone()) else {
-        return (returned, original);
+    let (mut returned, mut original) = match (returned, original) {
+        (Value::Object(returned), Value::Object(original)) => (returned, original),
+        whole => return whole,
     };
     for name in returned.keys().filter(|name| original.contains_key(*name)).cloned().collect::<Vec<_>>() {
         if let Some((left, right)) =
