@@ -13,6 +13,9 @@ use capwasm_operator::Options;
 use std::{path::PathBuf, process::ExitCode, time::Duration};
 use tokio::signal::unix::{SignalKind, signal};
 
+/// Each thread gets a heap of its own, so one for each processor would make the host's size depend on its node.
+pub const MOST_THREADS: usize = 4;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// A directory of .wasm files. Changes take effect with no restart. If repeated, a later file replaces its namesake
@@ -37,10 +40,10 @@ pub struct Args {
     #[arg(long, value_name = "NAME", env = "POD_NAMESPACE", default_value = "capwasm-system", value_parser = values::name)]
     host_namespace: String,
     /// Requests a second to the API server
-    #[arg(long, value_name = "RATE", default_value = "100", value_parser = values::rate)]
+    #[arg(long, value_name = "RATE", default_value = "200", value_parser = values::rate)]
     kube_api_qps: f64,
     /// Requests to the API server that may go at once
-    #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    #[arg(long, value_name = "N", default_value_t = 400, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     kube_api_burst: u32,
     /// Passes at once for one kind, within its plugin's spec.limits.concurrentCalls. Also written --<kind>-concurrency N
     #[arg(long, value_name = "KIND=N", value_parser = values::concurrency)]
