@@ -19,9 +19,9 @@ mod takeover;
 pub use plan::{Plan, Step};
 
 use anyhow::Result;
+use capwasm_contract::{items, text};
 use capwasm_operator::ApiClient;
 use capwasm_runtime::{GrantSpec, Plugin};
-use serde_json::Value;
 use survey::Survey;
 
 /// The steps from upstream to the plugin, and the grant that the stored objects need. Nothing is written.
@@ -36,14 +36,6 @@ pub async fn takeover(api: &ApiClient, plugin: &Plugin, host_namespace: &str) ->
 pub async fn handback(api: &ApiClient, plugin: &Plugin, host_namespace: &str, allows_unfinished: bool) -> Result<Plan> {
     let survey = Survey::take(api, &plugin.name, &plugin.descriptor, host_namespace).await?;
     Ok(handback::plan(&survey, allows_unfinished))
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }
 
 /// The first few by name, since a fleet may have thousands with the same problem.

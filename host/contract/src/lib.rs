@@ -25,7 +25,7 @@ pub use conditions::set_conditions;
 pub use decide::{Decision, decide};
 pub use descriptor_rules::check_descriptor;
 pub use links::Links;
-pub use object::{ObjectExt, ObjectKey, OwnerRef};
+pub use object::{ObjectExt, ObjectKey, OwnerRef, items, text};
 pub use outcome::{
     Address, AddressType, Capacity, Cause, Condition, ConditionStatus, Endpoint, FailureDomain, Outcome, Report,
     Verdict,

@@ -39,11 +39,13 @@ impl<'a> OwnerRef<'a> {
     }
 }
 
-fn text(value: &Value) -> &str {
+/// The text, or an empty one for anything else.
+pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-fn items(value: &Value) -> &[Value] {
+/// The items of a list, or none for anything else.
+pub fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 

@@ -1,6 +1,7 @@
 //! Two structural schemas, field by field. What cannot be shown to be harmless counts as breaking.
 
 use super::{Concern, Edit, Section, added_and_removed, breaking, differing, transition};
+use capwasm_contract::items;
 use serde_json::Value;
 
 const PRUNED: &str = "its values are dropped from existing objects";
@@ -38,13 +39,13 @@ impl Walk<'_, '_> {
                 "additionalProperties" if has_both => self.node(&below(path, "*"), before, after),
                 "required" => self.required(path, before, new),
                 "enum" if !before.is_null() && !after.is_null() => {
-                    for (edit, value) in added_and_removed(list(before), list(after)) {
+                    for (edit, value) in added_and_removed(items(before), items(after)) {
                         self.note(edit, path, &format!("value {value}"), breaking(edit == Edit::Removed, STRICTER));
                     }
                 }
                 "x-kubernetes-validations" => {
-                    for (edit, rule) in added_and_removed(list(before), list(after)) {
-                        let is_new = list(before).iter().all(|earlier| earlier["rule"] != rule["rule"]);
+                    for (edit, rule) in added_and_removed(items(before), items(after)) {
+                        let is_new = items(before).iter().all(|earlier| earlier["rule"] != rule["rule"]);
                         self.note(edit, path, &format!("rule {rule}"), breaking(is_new, STRICTER));
                     }
                 }
@@ -70,7 +71,7 @@ impl Walk<'_, '_> {
     }
 
     fn required(&mut self, path: &str, before: &Value, new: &Value) {
-        for (edit, field) in added_and_removed(list(before), list(&new["required"])) {
+        for (edit, field) in added_and_removed(items(before), items(&new["required"])) {
             let field = field.as_str().unwrap_or_default();
             let is_demanded = edit == Edit::Added && new["properties"][field]["default"].is_null();
             let what = if edit == Edit::Added { "now required" } else { "no longer required" };
@@ -101,10 +102,6 @@ fn judge(keyword: &str, before: &Value, after: &Value) -> Option<Concern> {
 
 fn below(path: &str, field: &str) -> String {
     if path.is_empty() { field.to_owned() } else { format!("{path}.{field}") }
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }
 
 fn type_of(schema: &Value) -> &str {
