@@ -102,7 +102,8 @@ impl Provider {
     /// What the `convert` export returns: the object in another version of its kind.
     pub fn convert(&self, object: Value, api_version: &str) -> std::result::Result<Value, String> {
         let wanted = descriptor::GroupKind::of(api_version, object["kind"].as_str().unwrap_or_default());
-        let kind = self.kinds.iter().find(|kind| kind.described.kind == wanted.kind && kind.described.group == wanted.group);
+        let kind =
+            self.kinds.iter().find(|kind| kind.described.kind == wanted.kind && kind.described.group == wanted.group);
         let kind = kind.ok_or_else(|| format!("the plugin does not handle {wanted}"))?;
         conversion::convert(object, api_version, kind.api_version, &kind.other_versions)
     }
