@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 /// The plugins that `make build` puts into `dist/`.
 pub const SHIPPED: &[&str] = &["vsphere", "cloudstack", "ionos", "proxmox", "metal3"];
 
-/// The component of `plugins/<name>` or `tests/guests/<name>`, as `target/plugins/<name>.wasm`.
+/// The component built from the package `capwasm-<name>`, as `target/plugins/<name>.wasm`.
 pub fn plugin(name: &str) -> PathBuf {
     built(build::plugin(name))
 }

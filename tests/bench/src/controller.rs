@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use capwasm_artifacts::{SHIPPED, root, target_dir};
-use capwasm_testbed::{ControlPlane, Identity, Kube, Process, Signal, condition, free_port, wait};
+use capwasm_testbed::{ControlPlane, Identity, Kube, Process, Signal, free_port, quoted, wait};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use crate::manifests::Manifests;
@@ -136,8 +136,7 @@ impl Controller {
     pub async fn wait_for_plugins(&self) -> Result<()> {
         let plugins = if self.program.manifests.is_none() { SHIPPED } else { &[] };
         for plugin in plugins {
-            let is_ready = |provider: &_| condition(provider, "Ready")["status"] == "True";
-            self.watching(self.admin.wait_for("WasmProvider", plugin, is_ready)).await?;
+            self.watching(self.admin.wait_for_plugin(plugin)).await?;
         }
         Ok(())
     }
@@ -191,10 +190,6 @@ async fn is_ready(address: SocketAddr) -> std::io::Result<bool> {
 
 fn fill<'a>(command: &str, values: impl Iterator<Item = &'a (&'static str, String)>) -> String {
     values.fold(command.to_owned(), |line, (name, value)| line.replace(&format!("{{{name}}}"), &quoted(value)))
-}
-
-fn quoted(word: &str) -> String {
-    format!("'{}'", word.replace('\'', r"'\''"))
 }
 
 #[cfg(test)]

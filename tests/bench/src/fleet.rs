@@ -6,14 +6,13 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use capwasm_testbed::{BOOTSTRAP_DATA, Kube, controller_reference, name, status_code, wait};
+use capwasm_testbed::{BOOTSTRAP_DATA, CORE, Kube, controller_reference, name, status_code, wait};
 use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::{Value, json};
 
 use crate::cloud::{Blueprint, Cloud};
 use crate::tracker::Tracker;
 
-const CORE: &str = "cluster.x-k8s.io/v1beta2";
 const REQUESTS_AT_ONCE: usize = 16;
 /// A cluster's first machines are its control plane.
 const CONTROL_PLANE_SIZE: usize = 3;

@@ -4,12 +4,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use capwasm_testbed::{Kube, condition, items, manifest, name};
+use capwasm_testbed::{CRD, Kube, condition, items, manifest, name};
 use serde_json::{Value, json};
 
 use crate::cloud::PROVIDER_GROUP;
-
-const CRD: &str = "CustomResourceDefinition";
 
 /// A controller's CRDs and webhook configurations.
 #[derive(Clone)]

@@ -19,7 +19,7 @@ async fn run(template: &str, network: &str, expected: &[(&str, usize)]) -> Resul
     site.create_cluster("upstream", format!("../shared/reference/cloudstack/templates/{template}"), &variables).await?;
     host.watching(kube.wait_for_machines(2, "Running")).await?;
     for &(kind, count) in expected {
-        assert_eq!(cloud.created(kind).await?.len(), count, "{kind}");
+        assert_eq!(cloud.site.simulator().created_of(kind).await?.len(), count, "{kind}");
     }
     cloud.delete_cluster("upstream").await?;
     cloud.ensure_as_at_start().await

@@ -6,11 +6,10 @@
 mod cloud;
 
 use anyhow::Result;
-use capwasm_testbed::{Flavor, KUBERNETES_VERSION, condition, items};
+use capwasm_testbed::{CORE, Flavor, KUBERNETES_VERSION, condition, items};
 use cloud::{API_VERSION, Cloud, cluster_spec, object};
 use serde_json::{Value, json};
 
-const CORE: &str = "cluster.x-k8s.io/v1beta2";
 const CONTROL_PLANE: &str = "controlplane.cluster.x-k8s.io/v1beta2";
 
 /// Applies a template as the cluster `upstream`. The one change is that its Secret names the simulator.
@@ -33,8 +32,8 @@ async fn the_default_template_reaches_running_machines_and_leaves_only_what_the_
         |machine: &Value| items(&machine["status"]["addresses"]).iter().any(|a| a["type"] == "ExternalIP");
     assert!(machines.iter().all(has_address));
     let endpoint = cloud.kube.get("Cluster", "upstream").await?["spec"]["controlPlaneEndpoint"]["host"].take();
-    assert_eq!(cloud.created("lan").await?[0].details["ipFailover"][0]["ip"], endpoint);
-    for volume in cloud.created("volume").await? {
+    assert_eq!(cloud.site.simulator().created_of("lan").await?[0].details["ipFailover"][0]["ip"], endpoint);
+    for volume in cloud.site.simulator().created_of("volume").await? {
         let hostname = format!("\n  - hostname {}\n", volume.name.trim_start_matches("vol-"));
         assert!(volume.details["userData"].as_str().is_some_and(|data| data.ends_with(&hostname)));
     }
@@ -53,7 +52,7 @@ async fn the_auto_image_template_boots_the_image_with_its_label_and_version() ->
     apply(&cloud, "cluster-template-auto-image.yaml", &[&variables[..], &[("WORKER_MACHINE_COUNT", "0")]].concat())
         .await?;
     wait_for_a_server(&cloud).await?;
-    assert_eq!(cloud.created("volume").await?[0].details["image"], image);
+    assert_eq!(cloud.site.simulator().created_of("volume").await?[0].details["image"], image);
     Ok(())
 }
 
@@ -71,7 +70,10 @@ async fn a_cluster_from_a_class_gets_an_endpoint_and_a_machine() -> Result<()> {
     .await?;
     wait_for_a_server(&cloud).await?;
     let endpoint = kube.get("Cluster", "c").await?["spec"]["controlPlaneEndpoint"].take();
-    assert_eq!(endpoint, json!({"host": cloud.created("ipblock").await?[0].details["ips"][0], "port": 6443}));
+    assert_eq!(
+        endpoint,
+        json!({"host": cloud.site.simulator().created_of("ipblock").await?[0].details["ips"][0], "port": 6443})
+    );
     Ok(())
 }
 

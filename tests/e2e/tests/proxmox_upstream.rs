@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use capwasm_testbed::providers::Proxmox;
-use capwasm_testbed::{ControlPlane, Flavor, Host, Kube, Site, condition, wait};
+use capwasm_testbed::{ControlPlane, Flavor, Host, Kube, Site, wait};
 
 /// Runs a cluster of two machines until both have joined, and deletes it.
 async fn run(host: &Host, site: &Site, kube: &Kube, template: &str, how: (&str, u64)) -> Result<()> {
@@ -33,8 +33,7 @@ async fn the_default_template_and_a_cluster_class_both_run_with_a_token() -> Res
         (Site::start(&plane, &Proxmox, &stock).await?, Site::start(&plane, &Proxmox, &class).await?);
     let host = plane.host().plugin("proxmox").webhooks().start().await?;
     // Core cannot convert the template's v1beta1 objects until the kinds that they refer to are there.
-    let is_ready = |grant: &_| condition(grant, "Ready")["status"] == "True";
-    host.watching(plane.admin().wait_for("WasmProvider", "proxmox", is_ready)).await?;
+    host.watching(plane.admin().wait_for_plugin("proxmox")).await?;
     tokio::try_join!(
         run(&host, &stock_site, &stock, "../shared/reference/proxmox/templates/cluster-template.yaml", ("create", 2)),
         run(&host, &class_site, &class, "examples/proxmox/cluster-class.yaml", ("clone", 2)),

@@ -2,7 +2,9 @@
 
 use anyhow::Result;
 use capwasm_testbed::providers::VSphere;
-use capwasm_testbed::{Cluster, ControlPlane, Flavor, Host, Kube, Site, condition, items, name, wait};
+use capwasm_testbed::{
+    Cluster, ControlPlane, Flavor, Host, KUBERNETES_VERSION, Kube, Site, condition, items, name, wait,
+};
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
@@ -217,7 +219,12 @@ async fn each_network_provider_writes_what_vm_operators_schemas_keep() -> Result
             "minHardwareVersion": "vmx-19",
             "volumes": [{"name": "data", "capacity": {"storage": "1Gi"}}],
         });
-        cluster.machine(object("VSphereMachine", spec)).control_plane().spec("version", "v1.34.3").create().await?;
+        cluster
+            .machine(object("VSphereMachine", spec))
+            .control_plane()
+            .spec("version", KUBERNETES_VERSION)
+            .create()
+            .await?;
         for kind in ["VSphereMachine", "VSphereCluster"] {
             let is_ready = |object: &Value| condition(object, "Ready")["status"] == "True";
             host.watching(kube.wait_for(&format!("{kind}.{SUPERVISOR_GROUP}"), "a", is_ready)).await?;

@@ -7,9 +7,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use crate::control_plane::api_server;
-use crate::{ControlPlane, Flavor, Identity, Kube, free_endpoint, name};
+use crate::{CORE, ControlPlane, Flavor, Identity, Kube, free_endpoint, name};
 
-const CORE: &str = "cluster.x-k8s.io/v1beta2";
 const CLUSTER_NAME: &str = "cluster.x-k8s.io/cluster-name";
 
 /// What the bootstrap Secret of a Machine holds, unless [`MachineBuilder::bootstrap_data`] says otherwise.
@@ -41,7 +40,7 @@ impl Cluster {
     }
 
     /// Like [`Self::create`], with more fields in the Cluster's spec, such as `paused`.
-    pub async fn create_with_spec(
+    async fn create_with_spec(
         plane: &ControlPlane,
         kube: &Kube,
         mut infra_cluster: Value,

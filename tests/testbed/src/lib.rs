@@ -42,7 +42,7 @@ mod workspace;
 
 pub use rustix::process::Signal;
 
-pub use self::api::{Kube, condition, items, name, status_code};
+pub use self::api::{Kube, condition, items, name, status_code, text};
 pub use self::background::Task;
 pub use self::cluster::{BOOTSTRAP_DATA, Cluster, MachineBuilder, controller_reference};
 pub use self::control_plane::{ApiRequest, ControlPlane, Flavor, HostUser};
@@ -51,11 +51,15 @@ pub use self::infrastructure::{Infrastructure, Server};
 pub use self::manifest::{Variables, variables};
 pub use self::pki::Identity;
 pub use self::ports::{free_endpoint, free_port};
-pub use self::process::Process;
+pub use self::process::{Process, quoted};
 pub use self::simulator::{Resource, Simulator, Stats};
 pub use self::site::Site;
 pub use self::tools::tool;
 pub use self::workspace::log_dir;
 
+/// The API version of Cluster API's core kinds.
+pub const CORE: &str = "cluster.x-k8s.io/v1beta2";
+/// The kind of a CRD.
+pub const CRD: &str = "CustomResourceDefinition";
 /// The version of the API servers, and so of workload clusters.
 pub const KUBERNETES_VERSION: &str = "v1.34.3";

@@ -126,6 +126,11 @@ fn spawn_from_lasting_thread(command: Command) -> io::Result<Child> {
     child.recv().map_err(io::Error::other)?
 }
 
+/// Quotes a text so that a shell reads it as one plain word.
+pub fn quoted(word: &str) -> String {
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
 #[cfg(test)]
 mod tests {
     use std::time::Duration;

@@ -106,9 +106,14 @@ impl Simulator {
         Ok(self.resources().await?.into_iter().filter(|resource| !resource.seeded).collect())
     }
 
+    /// The resources of one kind that are not seeded.
+    pub async fn created_of(&self, kind: &str) -> Result<Vec<Resource>> {
+        Ok(self.created().await?.into_iter().filter(|resource| resource.kind == kind).collect())
+    }
+
     /// The servers that are not seeded.
     pub async fn servers(&self) -> Result<Vec<Resource>> {
-        Ok(self.created().await?.into_iter().filter(|resource| resource.kind == "server").collect())
+        self.created_of("server").await
     }
 
     /// Removes a resource behind the provider's back.

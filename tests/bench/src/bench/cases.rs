@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
+use capwasm_testbed::wait;
 use futures::future::try_join_all;
 use serde_json::json;
 use tokio::time::sleep;
@@ -172,13 +173,16 @@ impl Run<'_> {
 
         // A restart queues every machine.
         stage.stop().await?;
+        let ignored = || async {
+            let counts = cloud.simulator()?.action("disturb", json!({})).await?;
+            counts["ignored"].as_f64().filter(|count| *count > 0.0).context("nothing has been sent")
+        };
         cloud.simulator()?.action("disturb", json!({"silent": true})).await?;
         let meter = stage.meter(None).await?;
         stage.controller.start().await?;
+        stage.controller.watching(wait::until("a request to the silent endpoint", ignored)).await?;
         let when_busy = self.new_clusters(&stage, &second).await?;
-        let ignored = cloud.simulator()?.action("disturb", json!({})).await?["ignored"].as_f64().unwrap_or_default();
-        ensure!(ignored > 0.0, "the controller sent nothing to the silent endpoint");
-        let mut measurement = meter.read(None, &[("requests to the silent endpoint", ignored)]).await?;
+        let mut measurement = meter.read(None, &[("requests to the silent endpoint", ignored().await?)]).await?;
         for ((cloud, idle), busy) in second.iter().zip(when_idle).zip(when_busy) {
             let name = format!("a new cluster on {}", cloud.name());
             measurement.add(&format!("{name}: seconds when idle"), idle);

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use capwasm_testbed::{ControlPlane, Resource, Simulator, Variables, items, manifest, wait};
+use capwasm_testbed::{ControlPlane, Resource, Simulator, Variables, items, manifest, text, wait};
 use futures::future::{select_all, try_join_all};
 use serde_json::{Value, json};
 use tokio::sync::{Mutex, OnceCell, OwnedMutexGuard};
 
-use super::{Toy, text};
+use super::Toy;
 
 const SHARED_CLOUDS: usize = 4;
 

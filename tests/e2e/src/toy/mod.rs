@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use capwasm_testbed::{Cluster, ControlPlane, Flavor, Host, HostBuilder, Kube, Simulator, condition};
+use capwasm_testbed::{Cluster, ControlPlane, Flavor, Host, HostBuilder, Kube, Simulator, condition, text};
 use serde_json::{Value, json};
 use tokio::sync::OwnedMutexGuard;
 
@@ -172,7 +172,7 @@ impl Toy {
         self.kube.wait_for("Node", node, has_role).await.map(drop)
     }
 
-    /// Waits until there are `count` objects of a kind, and each one's `Ready` condition has this reason.
+    /// Waits until exactly `count` objects of a kind have this reason in their `Ready` condition. There may be others.
     pub async fn all_have_reason(&self, kind: &str, count: usize, reason: &str) -> Result<()> {
         let has_reason = |object: &&Value| condition(object, "Ready")["reason"] == reason;
         self.kube.wait_for_list(kind, |all| all.iter().filter(has_reason).count() == count).await.map(drop)
@@ -221,11 +221,6 @@ impl Toy {
         tokio::time::sleep(Duration::from_secs(1)).await;
         Ok(())
     }
-}
-
-/// A JSON string's text, and nothing for any other value.
-pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }
 
 /// The message of an object's `Ready` condition.

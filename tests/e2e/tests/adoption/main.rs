@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use capwasm_e2e::toy::{API_VERSION, Toy, ready_message};
-use capwasm_testbed::{ControlPlane, Flavor, Kube, name, wait};
+use capwasm_testbed::{CRD, ControlPlane, Flavor, Kube, name, wait};
 use serde_json::{Value, json};
-use upstream::{CRD, PROVIDER_LABEL, Upstream, convert_by_dead_webhook, no_webhook_is_left};
+use upstream::{PROVIDER_LABEL, Upstream, convert_by_dead_webhook, no_webhook_is_left};
 
 const UPSTREAM: Upstream =
     Upstream { plugin: "toy", name: "toy", version: "v0.9.2", namespace: "elsewhere", lease: "toy-leader" };

@@ -4,10 +4,9 @@ use std::process::Output;
 
 use anyhow::{Result, ensure};
 use capwasm_artifacts::build;
-use capwasm_testbed::{Kube, free_port, items, manifest, name, variables, wait};
+use capwasm_testbed::{CRD, Kube, free_port, items, manifest, name, variables, wait};
 use serde_json::{Value, json};
 
-pub const CRD: &str = "CustomResourceDefinition";
 pub const PROVIDER_LABEL: &str = "cluster.x-k8s.io/provider";
 const CA_INJECTION: &str = "cert-manager.io/inject-ca-from";
 const CONFIGURATIONS: [&str; 2] = ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];

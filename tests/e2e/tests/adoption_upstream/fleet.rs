@@ -5,8 +5,7 @@
 //! simulator tells of a resource as `${<name>.<detail>}`.
 
 use anyhow::{Context, Result};
-use capwasm_e2e::toy::text;
-use capwasm_testbed::{Cluster, ControlPlane, Kube, Simulator, Variables, controller_reference, manifest, name};
+use capwasm_testbed::{Cluster, ControlPlane, Kube, Simulator, Variables, controller_reference, manifest, name, text};
 use serde_json::{Value, json};
 
 /// In each `Ready` condition of upstream's, so that the host's own can be told from it.

@@ -6,11 +6,10 @@ mod upstream;
 
 use anyhow::{Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use capwasm_e2e::toy::text;
-use capwasm_testbed::{ControlPlane, Flavor, Kube, Simulator, Variables, items, name, variables, wait};
+use capwasm_testbed::{CRD, ControlPlane, Flavor, Kube, Simulator, Variables, items, name, text, variables, wait};
 use fleet::{Fleet, UPSTREAMS_WORD};
 use serde_json::{Value, json};
-use upstream::{CRD, PROVIDER_LABEL, Upstream, convert_by_dead_webhook, no_webhook_is_left};
+use upstream::{PROVIDER_LABEL, Upstream, convert_by_dead_webhook, no_webhook_is_left};
 
 const fn release([plugin, name, version, namespace, lease]: [&'static str; 5]) -> Upstream {
     Upstream { plugin, name, version, namespace, lease }

@@ -1,7 +1,7 @@
 //! A namespace with a simulated CloudStack of its own. Webhooks are cluster-wide, so all tests share one host.
 
 use anyhow::{Result, ensure};
-use capwasm_testbed::{ControlPlane, Flavor, Host, Kube, Resource, Site, condition, providers::CloudStack};
+use capwasm_testbed::{ControlPlane, Flavor, Host, Kube, Resource, Site, providers::CloudStack};
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
@@ -23,15 +23,9 @@ impl Cloud {
         let site = Site::start(&plane, &CloudStack, &kube).await?;
         let host = HOST.get_or_try_init(|| plane.host().plugin("cloudstack").webhooks().start()).await?;
         // Core is slow to look again for a kind that it has missed.
-        host.watching(kube.wait_for("WasmProvider", "cloudstack", |it| condition(it, "Ready")["status"] == "True"))
-            .await?;
+        host.watching(kube.wait_for_plugin("cloudstack")).await?;
         let users_own = site.simulator().resources().await?;
         Ok(Self { plane, kube, site, host, users_own })
-    }
-
-    /// What the provider has made of one kind.
-    pub async fn created(&self, kind: &str) -> Result<Vec<Resource>> {
-        Ok(self.site.simulator().created().await?.into_iter().filter(|one| one.kind == kind).collect())
     }
 
     pub async fn delete_cluster(&self, name: &str) -> Result<()> {

@@ -1,10 +1,9 @@
 use anyhow::Result;
-use capwasm_testbed::{KUBERNETES_VERSION, condition, free_port};
+use capwasm_testbed::{CORE, KUBERNETES_VERSION, condition, free_port};
 use serde_json::{Value, json};
 
 use crate::cloud::{API_VERSION, Cloud, failure_domain, machine_spec, object};
 
-const CORE: &str = "cluster.x-k8s.io/v1beta2";
 const CONTROL_PLANE: &str = "controlplane.cluster.x-k8s.io/v1beta2";
 
 fn class(port: u16) -> [Value; 4] {
@@ -40,7 +39,8 @@ async fn a_cluster_from_a_class_gets_an_endpoint_and_a_machine() -> Result<()> {
 
     let has_server = |all: &[Value]| all.iter().any(|machine| machine["spec"]["providerID"].is_string());
     host.watching(kube.wait_for_list("Machine", has_server)).await?;
-    let (addresses, infrastructure) = (cloud.created("address").await?, kube.list("CloudStackCluster").await?);
+    let (addresses, infrastructure) =
+        (cloud.site.simulator().created_of("address").await?, kube.list("CloudStackCluster").await?);
     assert_eq!(addresses.len(), 1);
     assert_eq!(infrastructure[0]["spec"]["controlPlaneEndpoint"]["host"], addresses[0].name);
     Ok(())

@@ -15,12 +15,14 @@ async fn the_example_runs_behind_one_address_and_leaves_only_somebody_elses_volu
 
     let is_control_plane = |machine: &&Value| !machine["metadata"]["labels"][CONTROL_PLANE].is_null();
     let control_plane = name(machines.iter().find(is_control_plane).context("there is no control plane")?);
-    let (addresses, rules) = (cloud.created("address").await?, cloud.created("load-balancer-rule").await?);
+    let simulator = cloud.site.simulator();
+    let (addresses, rules) =
+        (simulator.created_of("address").await?, simulator.created_of("load-balancer-rule").await?);
     assert_eq!((addresses.len(), rules.len()), (1, 1));
     assert_eq!(kube.get("Cluster", "demo").await?["spec"]["controlPlaneEndpoint"]["host"], addresses[0].name);
     assert_eq!(kube.get("Cluster", "demo").await?["status"]["failureDomains"][0]["name"], "first");
     assert_eq!(rules[0].details["members"], json!([control_plane]));
-    assert_eq!(cloud.created("affinity-group").await?.len(), 1);
+    assert_eq!(simulator.created_of("affinity-group").await?.len(), 1);
     kube.wait_for("CloudStackMachineTemplate", "demo-workers", |it| it["status"]["capacity"]["cpu"] == "2").await?;
 
     site.simulator().action("attach-volume", json!({"server": control_plane, "name": "pvc-1"})).await?;

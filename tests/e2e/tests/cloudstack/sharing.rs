@@ -19,10 +19,11 @@ async fn clusters_share_a_network_which_goes_with_the_last_of_them() -> Result<(
         .await?;
     }
     host.watching(kube.wait_for_machines(3, "Provisioned")).await?;
-    assert_eq!((cloud.created("network").await?.len(), cloud.created("address").await?.len()), (1, 3));
+    let simulator = cloud.site.simulator();
+    assert_eq!((simulator.created_of("network").await?.len(), simulator.created_of("address").await?.len()), (1, 3));
 
     tokio::try_join!(cloud.delete_cluster("first"), cloud.delete_cluster("third"))?;
-    let rules = cloud.created("load-balancer-rule").await?;
+    let rules = simulator.created_of("load-balancer-rule").await?;
     let endpoint = &kube.get("Cluster", "second").await?["spec"]["controlPlaneEndpoint"]["host"];
     let served: Vec<_> = rules.iter().map(|rule| (&rule.details["publicip"], &rule.details["members"])).collect();
     assert_eq!(served, [(endpoint, &json!(["second"]))]);

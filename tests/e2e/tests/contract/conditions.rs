@@ -1,8 +1,8 @@
 //! `Ready` tells the truth, in words that core accepts.
 
 use anyhow::Result;
-use capwasm_e2e::toy::{Toy, ready_message, text};
-use capwasm_testbed::{condition, items};
+use capwasm_e2e::toy::{Toy, ready_message};
+use capwasm_testbed::{condition, items, text};
 use serde_json::{Value, json};
 
 use crate::history::History;

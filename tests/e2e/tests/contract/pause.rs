@@ -1,8 +1,8 @@
 //! A paused object costs the infrastructure nothing.
 
 use anyhow::Result;
-use capwasm_e2e::toy::{Toy, text};
-use capwasm_testbed::condition;
+use capwasm_e2e::toy::Toy;
+use capwasm_testbed::{condition, text};
 use serde_json::{Value, json};
 
 const OBJECTS: [(&str, &str); 3] = [("ToyCluster", "c"), ("ToyMachine", "m"), ("ToyDisk", "m")];

@@ -2,10 +2,9 @@
 
 use anyhow::Result;
 use capwasm_e2e::toy::{Toy, ready_message};
-use capwasm_testbed::{ControlPlane, Flavor, Host, Resource, condition};
+use capwasm_testbed::{CRD, ControlPlane, Flavor, Host, Resource, condition};
 use serde_json::json;
 
-const CRD: &str = "CustomResourceDefinition";
 const HELD: &str = "wasm.cluster.x-k8s.io/deletion-held";
 const MACHINES: [&str; 2] = ["a", "b"];
 

@@ -1,8 +1,8 @@
 //! Reaching a workload cluster. The management cluster plays that part too.
 
 use anyhow::Result;
-use capwasm_e2e::toy::{Toy, text};
-use capwasm_testbed::{Cluster, condition};
+use capwasm_e2e::toy::Toy;
+use capwasm_testbed::{Cluster, condition, text};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 

@@ -3,12 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
-use capwasm_e2e::toy::text;
-use capwasm_testbed::{Kube, condition, items, name};
+use capwasm_testbed::{CRD, Kube, condition, items, name, text};
 use serde_json::{Value, json};
 
 use crate::fleet::IDENTITIES_NAMESPACE;
-use crate::management::CRD;
 
 pub struct Census {
     /// Each is `group/version/Kind`, at its stored version.

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use capwasm_artifacts::{SHIPPED, root};
 use capwasm_e2e::clusterctl::Repositories;
 use capwasm_testbed::providers::{Metal3, Provider};
-use capwasm_testbed::{ControlPlane, Flavor, Infrastructure, Kube, Variables, condition, name, tool, wait};
+use capwasm_testbed::{ControlPlane, Flavor, Infrastructure, Kube, Variables, name, tool, wait};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -15,7 +15,6 @@ use crate::replica::Replica;
 
 pub const NAMESPACE: &str = "fleet";
 pub const HOST_NAMESPACE: &str = "capwasm-system";
-pub const CRD: &str = "CustomResourceDefinition";
 
 pub struct Management {
     pub replica: Replica,
@@ -84,8 +83,7 @@ impl Management {
 
     pub async fn wait_for_plugins(&self) -> Result<()> {
         for plugin in SHIPPED {
-            let is_ready = |grant: &Value| condition(grant, "Ready")["status"] == "True";
-            self.replica.host.watching(self.kube.wait_for("WasmProvider", plugin, is_ready)).await?;
+            self.replica.host.watching(self.kube.wait_for_plugin(plugin)).await?;
         }
         Ok(())
     }

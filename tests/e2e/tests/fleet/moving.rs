@@ -1,12 +1,12 @@
 //! `capwasm prepare-move` and the real `clusterctl move`.
 
 use anyhow::Result;
-use capwasm_testbed::name;
+use capwasm_testbed::{CRD, name};
 use serde_json::json;
 
 use crate::census;
 use crate::fleet::Fleet;
-use crate::management::{CRD, Management, NAMESPACE};
+use crate::management::{Management, NAMESPACE};
 
 const PREPARE: &str = "capwasm prepare-move --namespace $NAMESPACE --to-kubeconfig target.kubeconfig";
 

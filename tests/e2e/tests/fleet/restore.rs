@@ -1,8 +1,7 @@
 //! A backup and a restore as Velero makes them.
 
 use anyhow::Result;
-use capwasm_e2e::toy::text;
-use capwasm_testbed::{Kube, name, status_code};
+use capwasm_testbed::{Kube, name, status_code, text};
 use serde_json::{Value, json};
 
 use crate::census;

@@ -1,12 +1,11 @@
 //! Taking the host away from a running fleet, and bringing it back.
 
 use anyhow::Result;
-use capwasm_e2e::toy::text;
-use capwasm_testbed::{Variables, items, name};
+use capwasm_testbed::{CRD, Variables, items, name, text};
 use serde_json::Value;
 
 use crate::fleet::Fleet;
-use crate::management::{CRD, HOST_NAMESPACE, Management};
+use crate::management::{HOST_NAMESPACE, Management};
 use crate::replica::Replica;
 
 /// Returns the grants that it deleted.

@@ -40,11 +40,6 @@ impl Cloud {
         json!({"datacenterID": variables["IONOSCLOUD_DATACENTER_ID"], "disk": {"image": image}})
     }
 
-    /// What the provider has made of one kind.
-    pub async fn created(&self, kind: &str) -> Result<Vec<Resource>> {
-        Ok(self.site.simulator().created().await?.into_iter().filter(|one| one.kind == kind).collect())
-    }
-
     /// Deletes the provider's objects, their owners and their credentials together. Fails unless exactly the user's
     /// resources are left once the objects have gone, and the cloud never had to refuse a write.
     pub async fn delete_everything_at_once(&self, secret: &str) -> Result<()> {

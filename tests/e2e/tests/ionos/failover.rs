@@ -39,7 +39,7 @@ async fn twenty_machines_started_at_once_make_one_lan_and_one_failover_block_des
     try_join_all(workers).await?;
     cluster.set_paused(false).await?;
     let some_servers = || async {
-        ensure!(cloud.created("server").await?.len() >= 5, "fewer than five");
+        ensure!(cloud.site.simulator().created_of("server").await?.len() >= 5, "fewer than five");
         Ok(())
     };
     cloud.host.watching(wait::until("the first servers", some_servers)).await?;
@@ -49,11 +49,12 @@ async fn twenty_machines_started_at_once_make_one_lan_and_one_failover_block_des
     let stats = cloud.site.simulator().stats().await?;
     let writes = ["CreateLAN", "CreateIPBlock", "CreateServer", "PatchNIC", "PatchLAN"].map(|call| stats.count(call));
     assert_eq!(writes, [1, 2, 20, 20, 1]);
-    let mut blocks = Vec::from_iter(cloud.created("ipblock").await?.into_iter().map(|block| block.name));
+    let mut blocks =
+        Vec::from_iter(cloud.site.simulator().created_of("ipblock").await?.into_iter().map(|block| block.name));
     blocks.sort();
     let namespace = cloud.kube.namespace();
     assert_eq!(blocks, [format!("fo-ipb-{namespace}-pool"), format!("ipb-{namespace}-c1")]);
-    assert_eq!(cloud.created("lan").await?[0].details["ipFailover"][0]["holders"], 20);
+    assert_eq!(cloud.site.simulator().created_of("lan").await?[0].details["ipFailover"][0]["holders"], 20);
 
     cloud.delete_everything_at_once("account").await
 }
@@ -76,7 +77,7 @@ async fn replacing_every_control_plane_machine_in_turn_never_leaves_the_endpoint
     let endpoint = cloud.kube.get("IonosCloudCluster", "c1").await?["spec"]["controlPlaneEndpoint"]["host"].take();
     let log = cloud.site.simulator().action("failover-log", json!({})).await?;
     assert!(items(&log).iter().all(|change| change["ip"] == endpoint && change["server"] != ""), "{log}");
-    let entries = cloud.created("lan").await?.remove(0).details["ipFailover"].take();
+    let entries = cloud.site.simulator().created_of("lan").await?.remove(0).details["ipFailover"].take();
     assert!(entries[0]["server"].as_str().is_some_and(|master| master.starts_with("new")), "{entries}");
     assert_eq!((items(&entries).len(), &entries[0]["holders"]), (1, &json!(3)));
 

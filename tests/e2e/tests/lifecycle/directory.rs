@@ -6,9 +6,10 @@ use std::os::unix::fs::symlink;
 
 use anyhow::Result;
 use capwasm_e2e::stub;
+use capwasm_testbed::CRD;
 use serde_json::json;
 
-use crate::installation::{BUILDS, CRD, Installation, PROVIDER, logged, stub_build, toy_build};
+use crate::installation::{BUILDS, Installation, PROVIDER, logged, stub_build, toy_build};
 
 #[tokio::test]
 async fn an_empty_directory_gets_one_line_and_the_host_waits_for_a_file() -> Result<()> {

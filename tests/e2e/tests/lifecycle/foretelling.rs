@@ -4,8 +4,7 @@ use std::process::Command;
 
 use anyhow::Result;
 use capwasm_e2e::stub;
-use capwasm_e2e::toy::text;
-use capwasm_testbed::items;
+use capwasm_testbed::{items, text};
 use serde_json::{Value, json};
 
 use crate::installation::{Installation, PROVIDER};

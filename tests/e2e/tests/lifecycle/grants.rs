@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use capwasm_e2e::toy::{ready_message, text};
-use capwasm_testbed::{condition, items, wait};
+use capwasm_e2e::toy::ready_message;
+use capwasm_testbed::{condition, items, text, wait};
 use serde_json::{Value, json};
 
 use crate::installation::{BUILDS, Installation, PROVIDER, digest, toy_build};

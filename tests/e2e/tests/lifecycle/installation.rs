@@ -5,15 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use capwasm_e2e::stub;
-use capwasm_e2e::toy::{Toy, text};
-use capwasm_testbed::{ControlPlane, Flavor, Host, HostBuilder, condition, name};
+use capwasm_e2e::toy::Toy;
+use capwasm_testbed::{ControlPlane, Flavor, Host, HostBuilder, condition, name, text};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 use tokio::sync::{Mutex, MutexGuard};
 
 pub const PROVIDER: &str = "WasmProvider";
-pub const CRD: &str = "CustomResourceDefinition";
 /// The versions of the toy's two builds.
 pub const BUILDS: [&str; 2] = ["1.0.0+build.a", "1.0.0+build.b"];
 

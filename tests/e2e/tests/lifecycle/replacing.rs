@@ -6,12 +6,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use capwasm_e2e::stub;
-use capwasm_e2e::toy::text;
-use capwasm_testbed::{Host, condition, items, wait};
+use capwasm_testbed::{CRD, Host, condition, items, text, wait};
 use futures::future::try_join_all;
 use serde_json::{Value, json};
 
-use crate::installation::{BUILDS, CRD, Installation, PROVIDER, digest, stub_build, toy_build};
+use crate::installation::{BUILDS, Installation, PROVIDER, digest, stub_build, toy_build};
 
 #[tokio::test]
 async fn a_replacement_takes_over_once_the_running_call_has_ended() -> Result<()> {

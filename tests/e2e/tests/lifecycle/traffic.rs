@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use capwasm_e2e::proxy::Proxy;
-use capwasm_e2e::toy::text;
+use capwasm_testbed::text;
 use serde_json::json;
 
 use crate::installation::{Installation, logged};

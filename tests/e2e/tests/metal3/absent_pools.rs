@@ -1,9 +1,9 @@
 use anyhow::Result;
 use capwasm_testbed::providers::{Metal3, Provider};
-use capwasm_testbed::{Cluster, ControlPlane, Flavor, Variables, condition};
+use capwasm_testbed::{Cluster, ControlPlane, Flavor, Variables, condition, text};
 use serde_json::json;
 
-use crate::fleet::{API_VERSION, HOST, metal3_cluster, metal3_machine, state, text};
+use crate::fleet::{API_VERSION, HOST, metal3_cluster, metal3_machine, state};
 
 #[tokio::test]
 async fn the_provider_runs_with_neither_kind_of_pool_installed_and_uses_one_that_comes_later() -> Result<()> {

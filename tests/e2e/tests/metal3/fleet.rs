@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use capwasm_testbed::providers::{Metal3, Provider};
 use capwasm_testbed::{
-    Cluster, ControlPlane, Flavor, Host, Infrastructure, Kube, Variables, free_endpoint, name, variables, wait,
+    Cluster, ControlPlane, Flavor, Host, Infrastructure, Kube, Variables, free_endpoint, name, text, variables, wait,
 };
 use futures::future::try_join_all;
 use serde_json::{Value, json};
@@ -102,8 +102,4 @@ pub fn state(host: &Value) -> &str {
 
 pub fn consumer(host: &Value) -> &str {
     text(&host["spec"]["consumerRef"]["name"])
-}
-
-pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }

@@ -1,8 +1,8 @@
 use anyhow::Result;
-use capwasm_testbed::name;
+use capwasm_testbed::{name, text};
 use serde_json::Value;
 
-use crate::fleet::{Fleet, HOST, add_machines, consumer, text};
+use crate::fleet::{Fleet, HOST, add_machines, consumer};
 
 #[tokio::test]
 async fn hosts_are_paused_with_their_cluster_and_with_no_other() -> Result<()> {

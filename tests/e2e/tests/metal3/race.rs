@@ -1,10 +1,10 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use capwasm_testbed::{condition, manifest, name, providers::Metal3};
+use capwasm_testbed::{condition, manifest, name, providers::Metal3, text};
 use serde_json::Value;
 
-use crate::fleet::{Fleet, add_machines, consumer, text};
+use crate::fleet::{Fleet, add_machines, consumer};
 
 #[tokio::test]
 async fn fifty_machines_share_forty_hosts_one_to_one_and_the_rest_go_on_when_more_appear() -> Result<()> {

@@ -2,12 +2,11 @@
 
 use anyhow::{Result, ensure};
 use capwasm_e2e::toy::{API_VERSION, Toy};
-use capwasm_testbed::{Flavor, items, wait};
+use capwasm_testbed::{CRD, Flavor, items, wait};
 use serde_json::{Value, json};
 
 use crate::{host, private_toy, provider_has_reason};
 
-const CRD: &str = "CustomResourceDefinition";
 const DISKS: &str = "toydisks.infrastructure.cluster.x-k8s.io";
 const OLD_VERSION: &str = "infrastructure.cluster.x-k8s.io/v1alpha0";
 const OLD_DISK: &str = "infrastructure.cluster.x-k8s.io/v1alpha0/ToyDisk";

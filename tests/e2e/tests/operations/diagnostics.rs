@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
-use capwasm_e2e::toy::{Toy, text};
-use capwasm_testbed::{free_port, wait};
+use capwasm_e2e::toy::Toy;
+use capwasm_testbed::{free_port, text, wait};
 use serde_json::{Value, json};
 
 async fn get(url: &str, token: Option<&str>) -> Result<(u16, String)> {

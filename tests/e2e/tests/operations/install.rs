@@ -5,8 +5,7 @@ use std::process::Command;
 use anyhow::Result;
 use capwasm_artifacts::{SHIPPED, root};
 use capwasm_e2e::clusterctl::{Repositories, VERSION};
-use capwasm_e2e::toy::text;
-use capwasm_testbed::{ControlPlane, Flavor, items, variables};
+use capwasm_testbed::{ControlPlane, Flavor, items, text, variables};
 
 const NAMESPACE: &str = "elsewhere";
 

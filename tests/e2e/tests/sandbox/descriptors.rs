@@ -1,7 +1,8 @@
 //! A plugin that oversteps in what it says of itself never starts.
 
 use anyhow::Result;
-use capwasm_e2e::{stub, toy::text};
+use capwasm_e2e::stub;
+use capwasm_testbed::text;
 use serde_json::{Value, json};
 
 use crate::steps::with;

@@ -1,8 +1,8 @@
 //! Writing a grant, and changing it while the plugin runs.
 
 use anyhow::{Result, ensure};
-use capwasm_e2e::{proxy::Proxy, stub, toy::text};
-use capwasm_testbed::manifest;
+use capwasm_e2e::{proxy::Proxy, stub};
+use capwasm_testbed::{manifest, text};
 use serde_json::{Value, json};
 use tokio::sync::MutexGuard;
 

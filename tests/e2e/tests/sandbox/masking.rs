@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use capwasm_e2e::toy::{ready_message, text};
-use capwasm_testbed::{condition, name};
+use capwasm_e2e::toy::ready_message;
+use capwasm_testbed::{condition, name, text};
 use serde_json::json;
 
 use crate::owners::{machine, owned_by};

@@ -1,8 +1,8 @@
 //! Has the guest try some steps, and checks how that ends.
 
 use anyhow::{Context, Result, ensure};
-use capwasm_e2e::toy::{ready_message, text};
-use capwasm_testbed::{Cluster, Kube, condition, items, name, wait};
+use capwasm_e2e::toy::ready_message;
+use capwasm_testbed::{Cluster, Kube, condition, items, name, text, wait};
 use serde_json::{Value, json};
 
 use crate::world::{UNRULY, World};

@@ -264,6 +264,16 @@ func TestRequestFiltersMatchSubstrings(t *testing.T) {
 	c.equal(c.get("/requests?depth=2").at("items.0.metadata.requestStatus.metadata.targets.0.target.type"), "server")
 }
 
+func TestOnlyFinishedRequestsAreForgotten(t *testing.T) {
+	c := start(t)
+	finished := c.send("POST", d+"/lans", `{"properties": {}}`)
+	c.Advance(1)
+	queued := c.send("POST", d+"/lans", `{"properties": {}}`)
+	c.equal(c.status(finished), "DONE")
+	c.Act("forget-requests", `{}`)
+	c.equal([]any{c.get(finished.header.Get("Location")).status, c.status(queued)}, []any{404, "QUEUED"})
+}
+
 func TestExcessCallsGet429UntilTheBucketRefills(t *testing.T) {
 	c := start(t)
 	c.Act("set-rate-limit", `{"perMinute": 6, "burst": 1}`)

@@ -176,6 +176,11 @@ impl Kube {
         self.wait_for_list("Machine", test).await.with_context(|| format!("expected {count} {phase} Machines"))
     }
 
+    /// Waits until a plugin's WasmProvider is ready.
+    pub async fn wait_for_plugin(&self, name: &str) -> Result<()> {
+        self.wait_for("WasmProvider", name, |provider| condition(provider, "Ready")["status"] == "True").await.map(drop)
+    }
+
     /// Waits until an object does not exist.
     pub async fn wait_until_gone(&self, kind: &str, name: &str) -> Result<()> {
         wait::until(&format!("{kind} {}/{name} to go", self.namespace()), || async {
@@ -257,6 +262,11 @@ pub fn condition<'a>(object: &'a Value, type_: &str) -> &'a Value {
 /// The elements of a list, and none for anything else.
 pub fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// A JSON string's text, and nothing for any other value.
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
 }
 
 fn unless_missing<T>(outcome: Result<T>) -> Result<Option<T>> {

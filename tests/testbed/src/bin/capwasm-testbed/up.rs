@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use capwasm_testbed::{Signal, Variables, log_dir, tool, wait};
+use capwasm_testbed::{Signal, Variables, log_dir, quoted, tool, wait};
 use rustix::process::{Pid, kill_process};
 
 use crate::stack::{Options, Stack};
@@ -161,10 +161,6 @@ fn provider_files() -> Result<Vec<PathBuf>> {
 
 fn exports(variables: &Variables) -> String {
     variables.iter().map(|(name, value)| format!("export {name}={}\n", quoted(value))).collect()
-}
-
-fn quoted(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
 }
 
 #[cfg(test)]

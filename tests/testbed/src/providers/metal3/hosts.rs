@@ -3,8 +3,8 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{namespace, text};
-use crate::{Kube, Server, name, variables};
+use super::namespace;
+use crate::{Kube, Server, name, text, variables};
 
 pub(super) const KIND: &str = "BareMetalHost";
 const PAUSED: &str = "baremetalhost.metal3.io/paused";

@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
 use super::Provider;
-use crate::{ControlPlane, Infrastructure, Kube, Server, Task, Variables, name, process, variables};
+use crate::{ControlPlane, Infrastructure, Kube, Server, Task, Variables, name, process, text, variables};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
@@ -154,10 +154,6 @@ async fn run(kube: Kube, log: PathBuf) {
         }
         tokio::time::sleep(POLL_INTERVAL).await;
     }
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }
 
 fn namespace(object: &Value) -> &str {

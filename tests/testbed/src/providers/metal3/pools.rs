@@ -5,8 +5,8 @@ use std::net::IpAddr;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::{namespace, text};
-use crate::{Kube, controller_reference, items, name};
+use super::namespace;
+use crate::{Kube, controller_reference, items, name, text};
 
 /// The kinds and field names of one address manager.
 pub(super) struct Dialect {
