@@ -1,12 +1,15 @@
 //! Who gets a turn, and when.
 
-use anyhow::Result;
-use capwasm_e2e::toy::{Toy, most_at_once, text};
+use anyhow::{Result, ensure};
+use capwasm_e2e::toy::{Toy, most_at_once};
+use capwasm_testbed::{text, wait};
 use serde_json::json;
 
 const TEMPLATE: &str = "ToyMachineTemplate";
 /// Three quarters of the default `concurrentCalls`.
 const CALLS_OF_ONE_NAMESPACE: usize = 12;
+/// Half of them.
+const CALLS_OF_RESYNCS: usize = 8;
 
 #[tokio::test]
 async fn a_transient_failure_is_tried_again_with_growing_delays_and_written_once() -> Result<()> {
@@ -51,5 +54,29 @@ async fn calls_run_in_parallel_up_to_the_limit_and_a_namespace_whose_endpoint_is
     assert_eq!(most_at_once(&journal), CALLS_OF_ONE_NAMESPACE + 1);
     let turn = journal.iter().rposition(|request| text(&request["trace"]).contains(quiet.kube.namespace()));
     assert!(turn > Some(CALLS_OF_ONE_NAMESPACE) && turn < Some(BACKLOG), "{turn:?}");
+    Ok(())
+}
+
+#[tokio::test]
+async fn resyncs_that_wait_for_a_silent_endpoint_leave_room_for_a_change_in_their_namespace() -> Result<()> {
+    const SETTLED: usize = 2 * CALLS_OF_ONE_NAMESPACE;
+    let (toy, _host) = Toy::start_resyncing().await?;
+    toy.new_templates(SETTLED, json!({})).await?;
+    toy.all_have_reason(TEMPLATE, SETTLED, "Ready").await?;
+    toy.wait_for_passes(TEMPLATE, "t0", 2).await?;
+    let held = async |count: usize| {
+        let check = || async {
+            let open = toy.journal().await?.iter().filter(|request| request["ended"] == 0).count();
+            ensure!(open == count, "{open}");
+            Ok(())
+        };
+        wait::until(&format!("{count} requests to be held"), check).await
+    };
+
+    toy.plan(json!({"holdReplies": true})).await?;
+    held(CALLS_OF_RESYNCS).await?;
+    toy.kube.create(&toy.object(TEMPLATE, "late", json!({}))).await?;
+    held(CALLS_OF_RESYNCS + 1).await?;
+    assert_eq!(toy.requests_for(TEMPLATE, "late").await?.len(), 1);
     Ok(())
 }

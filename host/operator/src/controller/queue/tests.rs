@@ -1,0 +1,147 @@
+use super::Urgency::{Prompt, Resync};
+use super::*;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+const PERIOD: Duration = Duration::from_secs(600);
+
+fn key(path: &str) -> ObjectKey {
+    let (namespace, name) = path.split_once('/').unwrap();
+    ObjectKey::new("Thing".into(), namespace, name)
+}
+
+fn queue(pushes: &[(&str, Urgency)]) -> Queue {
+    let mut queue = Queue::new(PERIOD, BTreeMap::new());
+    pushes.iter().for_each(|(path, urgency)| queue.push(&key(path), *urgency));
+    queue
+}
+
+fn start_all(queue: &mut Queue) -> Vec<String> {
+    std::iter::from_fn(|| queue.start()).map(|key| format!("{}/{}", key.namespace, key.name)).collect()
+}
+
+#[test]
+fn a_change_goes_before_resyncs_even_if_its_object_was_among_them() {
+    let mut queue = queue(&[("n/a", Resync), ("n/b", Resync), ("n/c", Prompt), ("n/b", Prompt), ("n/c", Resync)]);
+    assert_eq!(start_all(&mut queue), ["n/c", "n/b", "n/a"]);
+}
+
+#[test]
+fn a_free_slot_goes_to_the_namespace_with_the_fewest_running() {
+    let mut queue = queue(&[("big/1", Prompt), ("big/2", Prompt), ("big/3", Prompt), ("big/4", Prompt)]);
+    queue.start();
+    queue.start();
+    ["small/1", "small/2", "small/3"].iter().for_each(|path| queue.push(&key(path), Prompt));
+    assert_eq!(start_all(&mut queue), ["small/1", "small/2", "big/3", "small/3", "big/4"]);
+}
+
+#[test]
+fn one_namespace_leaves_a_quarter_of_the_slots_to_the_others() {
+    let mut queue = queue(&[]);
+    (0..9).for_each(|index| queue.push(&key(&format!("big/{index}")), Prompt));
+    queue.share(8);
+    assert_eq!(start_all(&mut queue).len(), 6);
+    queue.push(&key("small/1"), Resync);
+    assert_eq!(start_all(&mut queue), ["small/1"]);
+}
+
+#[test]
+fn stuck_resyncs_leave_room_for_a_change_in_any_namespace() {
+    for (namespaces, changed) in [(1, "0/new"), (1, "other/new"), (5, "0/new"), (5, "other/new")] {
+        let mut queue = queue(&[]);
+        (0..50).for_each(|index| queue.push(&key(&format!("{}/{index}", index % namespaces)), Resync));
+        queue.share(16);
+        assert_eq!(start_all(&mut queue).len(), 8);
+        queue.push(&key(changed), Prompt);
+        assert_eq!(start_all(&mut queue), [changed]);
+    }
+}
+
+#[test]
+fn the_retry_of_a_resync_goes_after_changes_and_that_of_a_change_among_them() {
+    let (mut queue, now) = (queue(&[("n/settled", Resync), ("n/changed", Prompt)]), Instant::now());
+    for running in Vec::from_iter(std::iter::from_fn(|| queue.start())) {
+        queue.finish(&running, Next::Backoff, now);
+    }
+    queue.wake_due(now + retry_delay(1));
+    queue.push(&key("n/new"), Prompt);
+    assert_eq!(start_all(&mut queue), ["n/changed", "n/new", "n/settled"]);
+}
+
+#[test]
+fn a_kind_at_its_limit_waits_and_holds_up_no_other() {
+    let mut queue = Queue::new(PERIOD, BTreeMap::from([("thing".to_owned(), 1)]));
+    for key in [key("n/a"), key("m/b"), ObjectKey::new("Other".into(), "m", "c")] {
+        queue.push(&key, Prompt);
+    }
+    assert_eq!((start_all(&mut queue), queue.ready()), (vec!["n/a".to_owned(), "m/c".to_owned()], 1));
+    queue.finish(&Arc::new(key("n/a")), Next::Gone, Instant::now());
+    assert_eq!(start_all(&mut queue), ["m/b"]);
+}
+
+#[test]
+fn a_stream_of_changes_does_not_starve_a_resync() {
+    let mut queue = queue(&[("n/old", Resync)]);
+    (0..100).for_each(|index| queue.push(&key(&format!("n/{index}")), Prompt));
+    assert_eq!(start_all(&mut queue).iter().position(|path| path == "n/old"), Some(7));
+}
+
+#[test]
+fn failures_in_a_row_wait_ever_longer_and_a_success_starts_anew() {
+    let (mut queue, mut now) = (queue(&[("n/a", Prompt)]), Instant::now());
+    let soon = Next::After(Duration::from_secs(7));
+    let delays = [Next::Backoff, Next::Backoff, Next::Backoff, soon, Next::Backoff].map(|next| {
+        let running = queue.start().unwrap();
+        queue.finish(&running, next, now);
+        let due = queue.wake_due(now).unwrap();
+        assert_eq!(queue.start(), None);
+        queue.wake_due(due);
+        (due - std::mem::replace(&mut now, due)).as_secs_f32()
+    });
+    assert_eq!(delays, [0.5, 1.0, 2.0, 7.0, 0.5]);
+}
+
+#[test]
+fn no_object_waits_longer_than_the_sync_period() {
+    for next in [Next::Idle, Next::After(PERIOD * 5)] {
+        let (mut queue, now) = (queue(&[("n/a", Prompt)]), Instant::now());
+        let running = queue.start().unwrap();
+        queue.finish(&running, next, now);
+        assert!((PERIOD.mul_f64(0.9)..=PERIOD).contains(&(queue.wake_due(now).unwrap() - now)));
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+    #[test]
+    fn every_push_is_followed_by_a_pass_and_none_overlap(steps in prop::collection::vec((0..5, 0..6usize), 0..200)) {
+        let (mut queue, now) = (queue(&[]), Instant::now());
+        let (mut running, mut owed) = (Vec::<Key>::new(), BTreeSet::new());
+        for (step, index) in steps {
+            let subject = key(&format!("{}/{index}", index % 2));
+            match step {
+                0 | 1 => {
+                    queue.push(&subject, if step == 0 { Prompt } else { Resync });
+                    owed.insert(subject);
+                }
+                2 => if let Some(started) = queue.start() {
+                    prop_assert!(!running.contains(&started));
+                    prop_assert!(owed.remove(&*started));
+                    running.push(started);
+                },
+                _ if index < running.len() => {
+                    queue.finish(&running.remove(index), if step == 3 { Next::Gone } else { Next::Backoff }, now);
+                }
+                _ => {}
+            }
+        }
+        running.iter().for_each(|key| queue.finish(key, Next::Gone, now));
+        while let Some(started) = queue.start() {
+            prop_assert!(owed.remove(&*started));
+            queue.finish(&started, Next::Gone, now);
+        }
+        prop_assert!(owed.is_empty() && queue.lanes.is_empty() && queue.ready() == 0);
+        prop_assert_eq!((queue.items.len(), queue.running_resyncs), (queue.timers.len(), 0));
+    }
+}
