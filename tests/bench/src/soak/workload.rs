@@ -27,12 +27,19 @@ pub struct Work {
 pub async fn run(cloud: &Cloud, mut random: StdRng, is_over: &Cell<bool>) -> Result<Work> {
     let mut work = Work { provider: cloud.name(), clusters: 0, machines: 0, comparisons: 0 };
     let (mut fleet, users_own) = (Fleet::on(cloud, wait::PATIENCE).await?, seeded(cloud).await?);
+    let users_secrets = secrets(cloud).await?;
     while work.clusters == 0 || !is_over.get() {
         let life = one_cluster(&mut fleet, &mut random, &mut work, is_over).await;
         life.with_context(|| format!("cluster {} on {}", work.clusters, cloud.name()))?;
     }
     let missing = Vec::from_iter(users_own.difference(&seeded(cloud).await?).cloned());
     ensure!(missing.is_empty(), "{} has lost the user's own {}", cloud.name(), missing.join(", "));
+    wait::until(&format!("the Secrets on {} to be the user's own", cloud.name()), || async {
+        let others = Vec::from_iter(secrets(cloud).await?.symmetric_difference(&users_secrets).cloned());
+        ensure!(others.is_empty(), "left or lost: {}", others.join(", "));
+        Ok(())
+    })
+    .await?;
     Ok(work)
 }
 
@@ -75,12 +82,17 @@ async fn seeded(cloud: &Cloud) -> Result<BTreeSet<String>> {
     Ok(resources.map(|resource| format!("{} {} ({})", resource.kind, resource.name, resource.id)).collect())
 }
 
-/// Once every cluster is deleted, no object of a provider may stay, nor any object that waits for a finalizer.
+async fn secrets(cloud: &Cloud) -> Result<BTreeSet<String>> {
+    Ok(insist(|| cloud.kube.list("Secret")).await?.iter().map(|secret| name(secret).to_owned()).collect())
+}
+
+/// Once every cluster is deleted, no object or address claim of a provider may stay, nor any object that waits for a
+/// finalizer.
 pub async fn ensure_no_object_is_left(kube: &Kube) -> Result<()> {
     let mut kinds = vec![("Secret".to_owned(), false)];
     for crd in insist(|| kube.list("CustomResourceDefinition")).await? {
         let [kind, group] = [&crd["spec"]["names"]["kind"], &crd["spec"]["group"]].map(|it| it.as_str().unwrap_or(""));
-        kinds.push((format!("{kind}.{group}"), group.ends_with(PROVIDER_GROUP)));
+        kinds.push((format!("{kind}.{group}"), group.ends_with(PROVIDER_GROUP) || kind == "IPAddressClaim"));
     }
     for (kind, must_be_empty) in kinds {
         wait::until(&format!("the last {kind} objects to go"), || async {
