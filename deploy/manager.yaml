@@ -65,9 +65,10 @@ spec:
             httpGet: {path: /readyz, port: healthz}
             periodSeconds: 2
           # Guests and the compiler share the limit, so a plugin that wants too much fails before the pod does.
+          # docs/performance.md derives these figures. A plugin in Python needs a limit of 1Gi.
           resources:
             requests: {cpu: 50m, memory: 64Mi}
-            limits: {memory: 1Gi}
+            limits: {memory: 512Mi}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
