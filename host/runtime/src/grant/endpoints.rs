@@ -97,6 +97,10 @@ impl Target {
             return Err("a URL may not hold a user name or password".to_owned());
         }
         let (host, port) = url.host().zip(url.port_or_known_default()).ok_or("the URL has no host")?;
+        // No resolver takes such a name, and `192.0.2.7..` would pass for the origin of that address.
+        if matches!(host, Host::Domain(name) if name.split_terminator('.').any(str::is_empty)) {
+            return Err(format!("the host {host} has an empty label"));
+        }
         Ok(Self { host: host.to_owned(), scheme, port, url })
     }
 

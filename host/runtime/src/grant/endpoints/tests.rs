@@ -98,8 +98,16 @@ fn a_name_does_not_lead_around_the_namespace_selector_of_a_guarded_address() {
 
 #[test]
 fn every_spelling_of_a_server_has_one_origin_and_so_one_rate_limit() {
-    for url in ["https://vc.test", "https://VC.test.:443/a", "https://vc%2Etest../"] {
+    for url in ["https://vc.test", "https://VC.test.:443/a", "https://vc%2Etest./"] {
         assert_eq!(Target::parse(url).unwrap().origin(), "https://vc.test:443");
+    }
+}
+
+#[test]
+fn a_name_with_an_empty_label_is_refused() {
+    for host in ["192.0.2.7..", "vc.test..", "vc..test", ".vc.test", "."] {
+        let refusal = Target::parse(&format!("https://{host}")).unwrap_err();
+        assert_eq!(refusal, format!("the host {host} has an empty label"));
     }
 }
 
