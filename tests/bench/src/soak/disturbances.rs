@@ -77,8 +77,9 @@ impl<'a> Disturber<'a> {
                 if !is_first_round && began.elapsed() >= duration {
                     return Ok(());
                 }
-                tokio::time::sleep(Duration::from_millis(self.random.random_range(500..4000))).await;
                 self.cause(disturbance).await?;
+                tokio::time::sleep(Duration::from_millis(self.random.random_range(500..4000))).await;
+                self.recover().await?;
             }
             is_first_round = false;
         }
@@ -104,12 +105,18 @@ impl<'a> Disturber<'a> {
             Disturbance::FailedRequests => return self.act(|_| ("disturb", json!({"fail": count}))).await,
             Disturbance::LostReplies => return self.act(|_| ("disturb", json!({"loseReplies": count}))).await,
             Disturbance::FailedTask => {
-                self.act(failing_task).await?;
+                self.act(|provider| failing_tasks(provider, 1)).await?;
                 "rounds of failing tasks"
             }
         };
         *self.counts.entry(name.to_owned()).or_default() += 1;
         Ok(())
+    }
+
+    /// Drops the faults that nothing has met. If they waited, a machine that backs off would meet one at every try.
+    async fn recover(&self) -> Result<()> {
+        self.act(|_| ("disturb", json!({"fail": 0, "loseReplies": 0}))).await?;
+        self.act(|provider| failing_tasks(provider, 0)).await
     }
 
     async fn act(&self, action: impl Fn(&str) -> (&'static str, Value)) -> Result<()> {
@@ -137,11 +144,11 @@ impl<'a> Disturber<'a> {
     }
 }
 
-fn failing_task(provider: &str) -> (&'static str, Value) {
+fn failing_tasks(provider: &str, count: u32) -> (&'static str, Value) {
     match provider {
         // A failed deployment has the Machine deleted, and only core would replace that.
-        "cloudstack" => ("plan-jobs", json!({"command": "destroyVirtualMachine", "failures": 1})),
-        "ionos" => ("plan-requests", json!({"failures": 1})),
-        _ => ("plan-tasks", json!({"failures": 1})),
+        "cloudstack" => ("plan-jobs", json!({"command": "destroyVirtualMachine", "failures": count})),
+        "ionos" => ("plan-requests", json!({"failures": count})),
+        _ => ("plan-tasks", json!({"failures": count})),
     }
 }
