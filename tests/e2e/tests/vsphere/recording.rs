@@ -1,12 +1,14 @@
 //! A failure in production can be replayed on a laptop, from a file that holds no secret.
 
 use std::fs;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use capwasm_testbed::{BOOTSTRAP_DATA, ControlPlane, Flavor, items, wait};
 use serde_json::json;
 use tokio::process::Command;
+use tokio::time::timeout;
 
 use crate::fleet::{Fleet, names};
 
@@ -21,17 +23,28 @@ async fn a_recorded_failure_replays_and_holds_neither_password_nor_session_cooki
     fleet.add_machines(&fleet.cluster().await?, &names(0..1)).await?;
     host.watching(fleet.all_have_reason("VSphereMachine", 1, "Ready")).await?;
 
-    // The pass that finds the VM suspended has to log in first, and reads its user data.
+    // A pass that finds the VM suspended reads its user data. With no session left, the next one has to log in too.
+    let recorded = |words: &'static str| {
+        let directory = recordings.path();
+        wait::until(words, move || async move {
+            let mut files = fs::read_dir(directory)?.filter_map(|entry| Some(entry.ok()?.path()));
+            files
+                .find(|file| fs::read_to_string(file).is_ok_and(|text| text.contains(words)))
+                .context("no recording has that")
+        })
+    };
     fleet.vcenter().action("change-vm", json!({"name": "m0", "power": "suspended"})).await?;
-    fleet.vcenter().action("expire-sessions", json!({})).await?;
-    fleet.kube.patch("VSphereVM", "m0", json!({"metadata": {"labels": {"touched": "yes"}}})).await?;
-    let failure = wait::until("a recording of the failure", || async {
-        let mut files = fs::read_dir(recordings.path())?.filter_map(|entry| Some(entry.ok()?.path()));
-        files
-            .find(|file| fs::read_to_string(file).is_ok_and(|text| text.contains("the VM is suspended")))
-            .context("there is none")
-    });
-    host.watching(failure).await?;
+    fleet.kube.patch("VSphereVM", "m0", json!({"metadata": {"labels": {"touched": "once"}}})).await?;
+    host.watching(recorded("the VM is suspended")).await?;
+    // The pass of another object may log in first.
+    for attempt in 0..12 {
+        fleet.vcenter().action("expire-sessions", json!({})).await?;
+        fleet.kube.patch("VSphereVM", "m0", json!({"metadata": {"labels": {"touched": attempt.to_string()}}})).await?;
+        if let Ok(found) = timeout(Duration::from_secs(10), host.watching(recorded("<password>"))).await {
+            found?;
+            break;
+        }
+    }
     host.terminate().await?;
 
     let tokens = fleet.vcenter().action("session-tokens", json!({})).await?;
