@@ -41,7 +41,7 @@ async fn removing_a_failure_domain_moves_its_machines_one_at_a_time() -> Result<
     set_domains(json!([new])).await?;
     host.watching(kube.wait_for_list("CloudStackFailureDomain", |all| all.len() == 1)).await?;
     wait::until("three servers in the other zone", || async {
-        let servers = cloud.site.simulator().created_of("server").await?;
+        let servers = cloud.site.simulator().servers().await?;
         ensure!(servers.len() == 3 && servers.iter().all(|one| one.details["zonename"] == "zone-2"), "{servers:?}");
         Ok(())
     })

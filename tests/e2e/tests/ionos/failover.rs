@@ -39,7 +39,7 @@ async fn twenty_machines_started_at_once_make_one_lan_and_one_failover_block_des
     try_join_all(workers).await?;
     cluster.set_paused(false).await?;
     let some_servers = || async {
-        ensure!(cloud.site.simulator().created_of("server").await?.len() >= 5, "fewer than five");
+        ensure!(cloud.site.simulator().servers().await?.len() >= 5, "fewer than five");
         Ok(())
     };
     cloud.host.watching(wait::until("the first servers", some_servers)).await?;
