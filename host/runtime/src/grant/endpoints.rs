@@ -97,8 +97,7 @@ impl Target {
             return Err("a URL may not hold a user name or password".to_owned());
         }
         let (host, port) = url.host().zip(url.port_or_known_default()).ok_or("the URL has no host")?;
-        // No resolver takes such a name, and `192.0.2.7..` would pass for the origin of that address.
-        if matches!(host, Host::Domain(name) if name.split_terminator('.').any(str::is_empty)) {
+        if has_empty_label(&host) {
             return Err(format!("the host {host} has an empty label"));
         }
         Ok(Self { host: host.to_owned(), scheme, port, url })
@@ -119,6 +118,11 @@ impl Target {
 pub(crate) fn parse_proxy(text: &str) -> Result<Url, &'static str> {
     let url = Url::parse(text).ok().filter(|url| url.scheme() == "http" && url.has_host());
     url.ok_or("not a URL of the form http://host:port")
+}
+
+/// No resolver takes such a name, and `192.0.2.7..` would pass for the origin of that address.
+fn has_empty_label(host: &Host<impl AsRef<str>>) -> bool {
+    matches!(host, Host::Domain(name) if name.as_ref().split_terminator('.').any(str::is_empty))
 }
 
 fn address_of(host: &Host) -> Option<IpAddr> {
@@ -148,7 +152,8 @@ enum HostPattern {
 impl HostPattern {
     fn parse(text: &str) -> Option<Self> {
         // Parsing turns %2A and the full-width asterisk into `*`, so the result is what is checked.
-        let one_host = |text: &str| Host::parse(text).ok().filter(|host| !host.to_string().contains('*'));
+        let is_usable = |host: &Host| !host.to_string().contains('*') && !has_empty_label(host);
+        let one_host = |text: &str| Host::parse(text).ok().filter(is_usable);
         if let Ok(range) = text.parse() {
             Some(Self::Range(range))
         } else if let Ok(address) = text.parse::<Ipv6Addr>() {
@@ -157,7 +162,7 @@ impl HostPattern {
             Some(Self::Wildcard(text.to_owned()))
         } else if let Some(suffix) = text.strip_prefix("*.") {
             match one_host(suffix)? {
-                Host::Domain(name) if !name.trim_matches('.').is_empty() => Some(Self::Wildcard(format!("*.{name}"))),
+                Host::Domain(name) => Some(Self::Wildcard(format!("*.{name}"))),
                 _ => None,
             }
         } else {

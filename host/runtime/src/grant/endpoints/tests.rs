@@ -104,10 +104,14 @@ fn every_spelling_of_a_server_has_one_origin_and_so_one_rate_limit() {
 }
 
 #[test]
-fn a_name_with_an_empty_label_is_refused() {
+fn a_name_with_an_empty_label_is_refused_in_a_url_and_in_a_grant() {
     for host in ["192.0.2.7..", "vc.test..", "vc..test", ".vc.test", "."] {
         let refusal = Target::parse(&format!("https://{host}")).unwrap_err();
         assert_eq!(refusal, format!("the host {host} has an empty label"));
+        for host in [host.to_owned(), format!("*.{host}")] {
+            let refusal = Endpoints::new(&[Endpoint { host, ..Endpoint::default() }]).unwrap_err();
+            assert!(refusal.starts_with("spec.endpoints[0].host: not a name"), "{refusal}");
+        }
     }
 }
 
