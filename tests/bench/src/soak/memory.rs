@@ -10,11 +10,8 @@ use crate::usage::Processes;
 
 const INTERVAL: Duration = Duration::from_millis(500);
 
-/// The medians of the second and the last quarter of the samples. The first quarter is for warming up.
-pub struct Trend {
-    early_mib: f64,
-    late_mib: f64,
-}
+/// The median of each quarter of the samples, in MiB. The first quarter is for warming up.
+pub struct Trend([f64; 4]);
 
 /// Samples the host's anonymous memory for as long as `work` takes.
 pub async fn follow(host: &Controller, work: impl Future<Output = Result<()>>) -> Result<Trend> {
@@ -34,21 +31,19 @@ impl Trend {
             part.sort_by(f64::total_cmp);
             part[part.len() / 2]
         };
-        Self { early_mib: median(1), late_mib: median(3) }
+        Self(std::array::from_fn(median))
     }
 
     pub fn ensure_flat(&self, allowance_mib: f64) -> Result<()> {
-        ensure!(
-            self.late_mib - self.early_mib <= allowance_mib,
-            "memory grew by more than {allowance_mib} MiB; {self}"
-        );
+        let [_, early, _, late] = self.0;
+        ensure!(late - early <= allowance_mib, "memory grew by more than {allowance_mib} MiB; {self}");
         Ok(())
     }
 }
 
 impl fmt::Display for Trend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "anonymous memory: {:.1} MiB early, {:.1} MiB late", self.early_mib, self.late_mib)
+        write!(f, "anonymous MiB by quarter: {}", self.0.map(|median| format!("{median:.1}")).join(", "))
     }
 }
 
@@ -63,5 +58,11 @@ mod tests {
         assert!(is_flat(|time| if time > 90.0 { 500.0 } else { 30.0 }).is_ok());
         assert!(is_flat(|time| 30.0 + time / 5.0).is_err());
         assert!(Trend::of(&[30.0]).ensure_flat(0.0).is_ok());
+    }
+
+    #[test]
+    fn every_quarter_is_reported() {
+        let trend = Trend::of(&[1.0, 9.0, 2.0, 3.0, 3.0, 3.0, 5.0, 4.0, 0.0, 4.5, 4.5, 4.5]);
+        assert_eq!(trend.to_string(), "anonymous MiB by quarter: 2.0, 3.0, 4.0, 4.5");
     }
 }

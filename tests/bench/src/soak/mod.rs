@@ -27,6 +27,9 @@ pub struct Options {
     /// How long things go wrong. Each disturbance happens at least once, however short this is
     #[arg(long, default_value_t = 600, value_parser = clap::value_parser!(u64).range(1..=604_800))]
     seconds: u64,
+    /// The share of that time in which the host is killed. For the rest, one process's memory is followed
+    #[arg(long, default_value_t = 50, value_parser = clap::value_parser!(u32).range(0..=100), value_name = "PERCENT")]
+    killing: u32,
     /// Fixes the order of the disturbances and each provider's steps, but not how they interleave [default: random]
     #[arg(long, env = "CAPWASM_SEED")]
     seed: Option<u64>,
@@ -68,10 +71,10 @@ pub async fn run(options: &Options) -> Result<Summary> {
     let work = try_join_all(clouds.iter().map(|cloud| workload::run(cloud, StdRng::from_rng(&mut random), &is_over)));
     let mut disturber = Disturber::new(options, &build, &plane, &host, &clouds, random);
     let disturb = async {
-        let half = Duration::from_secs(options.seconds) / 2;
-        disturber.run(half, true).await?;
+        let percent = Duration::from_secs(options.seconds) / 100;
+        disturber.run(percent * options.killing, true).await?;
         // Memory can be followed only within one process's life.
-        let trend = memory::follow(&host, disturber.run(half, false)).await?;
+        let trend = memory::follow(&host, disturber.run(percent * (100 - options.killing), false)).await?;
         is_over.set(true);
         Ok(trend)
     };
