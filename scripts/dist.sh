@@ -43,6 +43,11 @@ tarball() {
         install -D -m 644 "$root/plugins/$provider/grant.yaml" "$stage/$name/grants/$provider.yaml"
     done
     cp -r "$root"/{README.md,deploy,docs,examples} "$stage/$name"
+    install -D -m 644 -t "$stage/$name/wit" "$root"/wit/*.wit
+    # The grants have moved, and a link into the source becomes its text and a path.
+    find "$stage/$name/docs" -name '*.md' -exec sed -i -E \
+        -e 's#\]\(((\.\./)+)plugins/([a-z0-9]+)/grant\.yaml\)#](\1grants/\3.yaml)#g' \
+        -e 's#\[([^][]*)\]\((\.\./)+((host|tests)/[^)]*)\)#\1 (\3 in the source)#g' {} +
     tar --create --gzip --owner=0 --group=0 --sort=name --file "$out/$name.tar.gz" --directory "$stage" "$name"
     echo "$out/$name.tar.gz"
 }

@@ -4,5 +4,6 @@ mod project;
 mod python;
 mod running;
 mod rust;
+mod tarball;
 mod tutorial;
 mod twins;

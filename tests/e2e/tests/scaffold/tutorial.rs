@@ -1,8 +1,6 @@
 //! Follows the sections of the tutorial: runs each `sh` block, and makes the change in each `diff` block.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
-use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -52,23 +50,4 @@ fn edit(project: &Project, diff: &str) -> Result<()> {
 fn no_section_has_commands_that_are_not_followed() {
     let with_commands = sections().filter(|(_, text)| text.contains("```")).map(|(heading, _)| heading);
     assert_eq!(Vec::from_iter(with_commands), [CREATE, TEST, RUN, CLEAN_UP, EXTEND]);
-}
-
-/// After `make up`, the tutorial copies it to where `make dist` takes plugins from.
-#[test]
-fn its_plugin_stays_out_of_a_release() -> Result<()> {
-    let directory = tempfile::tempdir()?;
-    let (out, host) = (directory.path(), directory.path().join("capwasm"));
-    fs::write(&host, "#!/bin/sh\necho capwasm 1.0.0\n")?;
-    fs::set_permissions(&host, fs::Permissions::from_mode(0o755))?;
-    for name in [NAME, "vsphere"] {
-        fs::write(out.join(format!("{name}.wasm")), "")?;
-    }
-    let mut script = Command::new(capwasm_artifacts::root().join("scripts/dist.sh"));
-    let packaged = script.arg("tarball").arg(&host).args([out, out]).output()?;
-    ensure!(packaged.status.success(), "{packaged:?}");
-    let tarball = String::from_utf8(packaged.stdout)?;
-    let listed = String::from_utf8(Command::new("tar").args(["--list", "--file", tarball.trim()]).output()?.stdout)?;
-    assert!(listed.contains("/plugins/vsphere.wasm") && !listed.contains("/plugins/acme.wasm"), "{listed}");
-    Ok(())
 }
