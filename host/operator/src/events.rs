@@ -21,7 +21,28 @@ const MOST_REMEMBERED: usize = 16 << 10;
 pub struct Events {
     /// `None` is only there to be waited for.
     queue: mpsc::Sender<Option<Value>>,
-    recent: Mutex<HashMap<u64, Instant>>,
+    recent: Mutex<Recent>,
+}
+
+/// When each event was last sent, by its hash.
+#[derive(Default)]
+struct Recent(HashMap<u64, Instant>);
+
+impl Recent {
+    fn holds(&self, identity: u64, now: Instant) -> bool {
+        self.0.get(&identity).is_some_and(|sent| now < *sent + REPEAT_AFTER)
+    }
+
+    fn add(&mut self, identity: u64, now: Instant) {
+        // Sweeping only when the map would grow keeps the cost per event constant.
+        if self.0.len() == self.0.capacity() {
+            self.0.retain(|_, sent| now < *sent + REPEAT_AFTER);
+        }
+        if self.0.len() >= MOST_REMEMBERED {
+            self.0.clear();
+        }
+        self.0.insert(identity, now);
+    }
 }
 
 impl Events {
@@ -41,15 +62,9 @@ impl Events {
 
     pub fn record(&self, plugin: &str, object: &Value, event: Event) {
         let (mut recent, now) = (locked(&self.recent), Instant::now());
-        let identity = recent.hasher().hash_one((object.uid(), &event));
-        if recent.get(&identity).is_some_and(|sent| now < *sent + REPEAT_AFTER) {
-            return;
-        }
-        if recent.len() >= MOST_REMEMBERED {
-            recent.clear();
-        }
-        if self.queue.try_send(Some(manifest(plugin, object, event))).is_ok() {
-            recent.insert(identity, now);
+        let identity = recent.0.hasher().hash_one((object.uid(), &event));
+        if !recent.holds(identity, now) && self.queue.try_send(Some(manifest(plugin, object, event))).is_ok() {
+            recent.add(identity, now);
         }
     }
 
@@ -78,4 +93,20 @@ fn manifest(plugin: &str, object: &Value, Event { warning, reason, message }: Ev
         "reportingController": format!("wasm.cluster.x-k8s.io/{plugin}"),
         "reportingInstance": "capwasm",
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_event_is_remembered_for_half_an_hour_and_old_ones_do_not_pile_up() {
+        let (mut recent, start) = (Recent::default(), Instant::now());
+        let at = |minute| start + Duration::from_mins(minute);
+        for minute in 0..5000 {
+            recent.add(minute, at(minute));
+        }
+        assert!(recent.holds(4971, at(5000)) && !recent.holds(4970, at(5000)));
+        assert!(recent.0.len() < 500, "{} are kept", recent.0.len());
+    }
 }
