@@ -32,5 +32,5 @@ pub use outcome::{
 };
 pub use schema::StatusShape;
 pub use selector::Selector;
-pub use status::{Readiness, StatusUpdate, spec_patch, status_patch};
+pub use status::{Readiness, StatusUpdate, is_underway, spec_patch, status_patch};
 pub use wake::{Change, Reads, WakeIndex};

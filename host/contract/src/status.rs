@@ -63,6 +63,13 @@ pub fn status_patch(shape: StatusShape, object: &Value, update: &StatusUpdate, n
     merge::diff(&stored, &status).map(|patch| json!({"status": patch}))
 }
 
+/// Whether the object is being deleted, or has yet to say that it is done.
+pub fn is_underway(shape: StatusShape, object: &Value) -> bool {
+    let status = &object["status"];
+    let is_done = status["initialization"]["provisioned"] == true || status["ready"] == true;
+    object.is_deleting() || ((shape.has_provisioned || shape.has_ready) && !is_done)
+}
+
 fn done_flags(shape: StatusShape) -> Value {
     let mut flags = json!({});
     if shape.has_provisioned {
@@ -227,6 +234,19 @@ mod tests {
         );
         let emptied = after(STANDARD, &listed, &update(ready(), json!({"failureDomains": []})), 0);
         assert!(emptied["status"].get("failureDomains").is_none());
+    }
+
+    #[test]
+    fn an_object_is_underway_until_it_is_done_and_while_it_is_deleted() {
+        let flagless = StatusShape::default();
+        assert!(!is_underway(flagless, &json!({})));
+        for shape in [StatusShape { has_provisioned: true, ..flagless }, StatusShape { has_ready: true, ..flagless }] {
+            assert!(is_underway(shape, &json!({"status": {"ready": false}})));
+            let mut object = json!({"status": done_flags(shape)});
+            assert!(!is_underway(shape, &object));
+            object["metadata"]["deletionTimestamp"] = "2026-01-01T00:00:00Z".into();
+            assert!(is_underway(shape, &object));
+        }
     }
 
     #[test]

@@ -75,11 +75,11 @@ impl Watch {
         subscribers.push(subscriber.clone());
     }
 
-    pub fn keys(&self) -> Vec<ObjectKey> {
+    pub fn entries(&self) -> Vec<(ObjectKey, Entry)> {
         let kind = self.feed.kind.group_kind();
         self.mirror()
             .entries(None)
-            .map(|((namespace, name), _)| ObjectKey::new(kind.clone(), namespace, name))
+            .map(|((namespace, name), entry)| (ObjectKey::new(kind.clone(), namespace, name), entry.clone()))
             .collect()
     }
 

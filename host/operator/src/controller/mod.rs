@@ -6,7 +6,7 @@ mod wakes;
 use crate::cache::Watch;
 use crate::environment::{PluginEnvironment, World};
 use crate::leadership::Term;
-use capwasm_contract::{Change, Reads};
+use capwasm_contract::{Change, Reads, is_underway};
 use capwasm_runtime::{Environment, Next, PassResult, Plugin, run_pass};
 use futures::FutureExt;
 use queue::{Key, Queue, Urgency};
@@ -118,11 +118,14 @@ impl Worker {
         running.set(0);
     }
 
+    /// What a restart or a swap has interrupted does not wait behind the settled objects.
     fn queue_all(&mut self) {
-        let reconciled =
-            self.watches.iter().filter(|watch| self.plugin.reconciled_kind(&watch.kind().group_kind()).is_some());
-        for key in reconciled.flat_map(|watch| watch.keys()) {
-            self.queue.push(&key, Urgency::Resync);
+        for watch in &self.watches {
+            let Some((_, shape)) = self.plugin.reconciled_kind(&watch.kind().group_kind()) else { continue };
+            for (key, entry) in watch.entries() {
+                let is_prompt = entry.object().is_some_and(|object| is_underway(shape, &object));
+                self.queue.push(&key, if is_prompt { Urgency::Prompt } else { Urgency::Resync });
+            }
         }
     }
 

@@ -14,7 +14,7 @@ pub type Key = Arc<ObjectKey>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Urgency {
-    /// A change, or a time that the last pass asked for.
+    /// A change, interrupted work, or a time that the last pass asked for.
     Prompt,
     /// A look at an object of which nothing new is known, or a retry of such a look.
     Resync,

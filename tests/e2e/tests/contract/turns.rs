@@ -80,3 +80,26 @@ async fn resyncs_that_wait_for_a_silent_endpoint_leave_room_for_a_change_in_thei
     assert_eq!(toy.requests_for(TEMPLATE, "late").await?.len(), 1);
     Ok(())
 }
+
+#[tokio::test]
+async fn unfinished_machines_that_a_start_finds_are_not_held_to_the_share_of_resyncs() -> Result<()> {
+    let (toy, mut host) = Toy::start().await?;
+    let cluster = toy.cluster().await?;
+    host.kill().await?;
+    for number in 0..=CALLS_OF_RESYNCS {
+        toy.new_machine(&cluster, &format!("m{number}"), json!({})).await?;
+    }
+    toy.plan(json!({"holdReplies": true})).await?;
+    let earlier = toy.journal().await?.len();
+    host.restart().await?;
+
+    wait::until("every machine's first pass to begin", || async {
+        let machines = toy.kube.list("ToyMachine").await?;
+        ensure!(machines.iter().all(|machine| machine["metadata"]["finalizers"].is_array()), "{machines:?}");
+        Ok(())
+    })
+    .await?;
+    let journal = toy.journal().await?;
+    assert!(journal[earlier..].iter().all(|request| request["ended"] == 0), "a slot came free: {journal:?}");
+    Ok(())
+}
