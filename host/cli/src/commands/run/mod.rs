@@ -1,5 +1,6 @@
 //! `capwasm run`
 
+#[cfg(target_env = "gnu")]
 mod heap;
 mod logging;
 mod serving;
@@ -75,7 +76,8 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         }
     };
     args.logging.start();
-    tokio::spawn(heap::keep_trimming());
+    #[cfg(target_env = "gnu")]
+    heap::keep_small();
     let options = Options {
         plugin_dirs: args.plugin_dir,
         scan_interval: args.plugin_scan_interval,
