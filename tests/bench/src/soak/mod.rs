@@ -38,7 +38,7 @@ pub struct Options {
     #[arg(value_parser = clap::builder::PossibleValuesParser::new(SHIPPED))]
     swap: Vec<String>,
     /// By how much the host's anonymous memory may grow
-    #[arg(long, default_value_t = 8, value_name = "MIB")]
+    #[arg(long, default_value_t = 2, value_name = "MIB")]
     memory_allowance: u32,
     #[command(flatten)]
     pub build: Build,
