@@ -29,6 +29,19 @@ pub struct Predecessor {
     /// Where its objects name the services to call.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub endpoints: Vec<EndpointSource>,
+    /// Fields that the plugin has and it lacks. It cannot take back an object that sets one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unknown_fields: Vec<UnknownField>,
+}
+
+/// A field that a plugin has added to its predecessor's schema.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct UnknownField {
+    /// The kind, written Kind.group.
+    pub kind: GroupKind,
+    /// A dotted path, such as `spec.template.spec.pool`. Where it meets a list, it goes on in every item.
+    pub path: String,
 }
 
 /// One way in which a controller is configured.
@@ -77,6 +90,12 @@ impl Predecessor {
     /// Finds services there.
     pub fn endpoint(mut self, source: EndpointSource) -> Self {
         self.endpoints.push(source);
+        self
+    }
+
+    /// Does not know the field at that dotted path in objects of that kind. A template is a kind of its own.
+    pub fn unknown_field(mut self, kind: impl Into<GroupKind>, path: &str) -> Self {
+        self.unknown_fields.push(UnknownField { kind: kind.into(), path: path.to_owned() });
         self
     }
 }
