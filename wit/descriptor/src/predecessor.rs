@@ -32,6 +32,21 @@ pub struct Predecessor {
     /// Fields that the plugin has and it lacks. It cannot take back an object that sets one.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unknown_fields: Vec<UnknownField>,
+    /// Parts of the plugin that only some of its installations have.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub modes: Vec<Mode>,
+}
+
+/// A part of a plugin that an adopted fleet needs only if it has CRDs in one API group.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Mode {
+    /// The plugin's setting that turns it off with `false`.
+    pub setting: String,
+    /// The API group of its own kinds.
+    pub group: String,
+    /// The foreign kinds that nothing else in the plugin uses, in the management cluster or in workload clusters.
+    pub uses: Vec<GroupKind>,
 }
 
 /// A field that a plugin has added to its predecessor's schema.
@@ -96,6 +111,12 @@ impl Predecessor {
     /// Does not know the field at that dotted path in objects of that kind. A template is a kind of its own.
     pub fn unknown_field(mut self, kind: impl Into<GroupKind>, path: &str) -> Self {
         self.unknown_fields.push(UnknownField { kind: kind.into(), path: path.to_owned() });
+        self
+    }
+
+    /// If it has no CRD in that group, the grant turns that setting off and has no rule for those foreign kinds.
+    pub fn mode(mut self, setting: &str, group: &str, uses: impl IntoIterator<Item = GroupKind>) -> Self {
+        self.modes.push(Mode { setting: setting.to_owned(), group: group.to_owned(), uses: Vec::from_iter(uses) });
         self
     }
 }
