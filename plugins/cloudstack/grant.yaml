@@ -17,6 +17,42 @@ spec:
     - scheme: ${CLOUDSTACK_SCHEME:=https}
       host: ${CLOUDSTACK_HOST}
       port: ${CLOUDSTACK_PORT:=443}
+  # The only requests that `capwasm check`, `plan` and `orphans` send.
+  reads:
+    - method: GET
+      query:
+        command:
+          - getUserKeys
+          - listAccounts
+          - listAffinityGroups
+          - listApis
+          - listCapabilities
+          - listDiskOfferings
+          - listDomains
+          - listEgressFirewallRules
+          - listFirewallRules
+          - listLoadBalancerRuleInstances
+          - listLoadBalancerRules
+          - listNetworkOfferings
+          - listNetworks
+          - listPortForwardingRules
+          - listPrivateGateways
+          - listProjects
+          - listPublicIpAddresses
+          - listRemoteAccessVpns
+          - listRoutingFirewallRules
+          - listSSHKeyPairs
+          - listServiceOfferings
+          - listStaticRoutes
+          - listTemplates
+          - listUsers
+          - listVPCOfferings
+          - listVPCs
+          - listVirtualMachines
+          - listVolumes
+          - listVpnGateways
+          - listZones
+          - queryAsyncJobResult
   # For replacing a Machine whose VM has failed, and for emptying a removed failure domain.
   objects:
     - kind: Machine.cluster.x-k8s.io

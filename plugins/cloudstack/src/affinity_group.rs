@@ -1,10 +1,13 @@
 //! CloudStackAffinityGroup: one affinity group in the cloud.
 
-use crate::api::{CloudStackAffinityGroup, CloudStackFailureDomain, CloudStackMachine, OptionalText};
+use crate::api::{
+    CloudStackAffinityGroup, CloudStackCluster, CloudStackFailureDomain, CloudStackMachine, OptionalText,
+};
+use crate::check::{Place, privileges};
 use crate::client::records::{AffinityGroup, is_destroyed};
 use crate::{connection::Site, family};
 use crate::{names, origin};
-use capwasm_sdk::{kinds::CLUSTER_NAME_LABEL, prelude::*};
+use capwasm_sdk::{Checklist, kinds::CLUSTER_NAME_LABEL, prelude::*};
 
 type GroupPass = Pass<CloudStackAffinityGroup>;
 
@@ -38,6 +41,23 @@ impl Reconcile for CloudStackAffinityGroup {
         // A deletion that reports an error may have taken effect; the next pass then finds nothing.
         Ok(site.client.delete_affinity_group(&group)?)
     }
+
+    fn check(pass: &mut GroupPass, list: &mut Checklist) -> Result<()> {
+        let (spec, cluster) = (&pass.object.spec, pass.infra_cluster::<CloudStackCluster>()?);
+        let place = Place::named(pass, list, "spec.failureDomainName", spec.failure_domain_name.text())?;
+        let Some((name, place)) = list.attempt("spec.name", name(pass))?.zip(place) else { return Ok(()) };
+        if let Some(None) = list.attempt("spec.name", place.client.affinity_group_named(name).map_err(Stop::from))? {
+            if spec.r#type.given().is_none() {
+                list.mistake("spec.type", format_args!("is needed, since there is no affinity group {name:?} yet"));
+            }
+            list.about(&cluster, |list| place.needs_commands(list, privileges::AFFINITY))?;
+        }
+        Ok(())
+    }
+}
+
+fn name(pass: &GroupPass) -> Result<&str> {
+    pass.object.spec.name.given().ok_or_else(|| Stop::permanent("InvalidSpec", "spec.name is empty"))
 }
 
 /// A generated name lacks the namespace, so a copy of the cluster would take the original's group for its own.
@@ -70,7 +90,7 @@ fn find(pass: &GroupPass, site: &Site, name: &str) -> Result<Option<AffinityGrou
 fn find_or_create(pass: &GroupPass, site: &Site) -> Result<AffinityGroup> {
     let client = &site.client;
     let spec = &pass.object.spec;
-    let name = spec.name.given().ok_or_else(|| Stop::permanent("InvalidSpec", "spec.name is empty"))?;
+    let name = name(pass)?;
     if let Some(group) = find(pass, site, name)? {
         return Ok(group);
     }

@@ -3,16 +3,21 @@
 use crate::api::{CloudStackCluster, CloudStackMachineTemplate, OptionalText};
 use crate::client::records::Template;
 use crate::{connection::Site, machine::Size};
-use capwasm_sdk::{Capacity, prelude::*};
+use capwasm_sdk::{Capacity, Checklist, prelude::*};
 
 impl Reconcile for CloudStackMachineTemplate {
     fn reconcile(pass: &mut Pass<Self>) -> Result<()> {
         let (spec, cluster) = (&pass.object.spec.template.spec, pass.infra_cluster::<CloudStackCluster>()?);
         let first = cluster.spec.failure_domains.first().map(|entry| entry.name.as_str());
         let site = Site::open(pass, spec.failure_domain_name.given().or(first).unwrap_or_default())?;
-        let size = Size::of(&site.client.service_offering((&spec.offering).into(), &site.zone_id)?, spec);
-        let image = site.client.template((&spec.template).into(), &site.zone_id)?;
+        let size = Size::of(&site.client.service_offering((&spec.offering).into(), Some(&site.zone_id))?, spec);
+        let image = site.client.template((&spec.template).into(), Some(&site.zone_id))?;
         pass.set_capacity(capacity(&size, &image));
+        Ok(())
+    }
+
+    /// The machines that stand in for it are checked.
+    fn check(_: &mut Pass<Self>, _: &mut Checklist) -> Result<()> {
         Ok(())
     }
 }

@@ -6,6 +6,7 @@
 mod affinity_group;
 mod api;
 mod capacity;
+mod check;
 mod client;
 mod cluster;
 mod connection;
@@ -28,6 +29,7 @@ fn provider() -> Provider {
     let provider = Provider::new("cloudstack", env!("CARGO_PKG_VERSION"))
         .replaces(predecessor::upstream())
         .endpoint("Each CloudStack management server that a failure domain's Secret names", None)
+        .reads(client::reads)
         .secrets(credentials::<CloudStackCluster>("spec.failureDomains[].acsEndpoint.name"))
         .secrets(credentials::<CloudStackFailureDomain>("spec.acsEndpoint.name"))
         .objects(ObjectRule::new(Machine::group_kind(), &[Verb::List, Verb::Delete]))

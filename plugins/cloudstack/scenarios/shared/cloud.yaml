@@ -32,6 +32,7 @@ steps:
           listDomains, listAccounts, listUsers, getUserKeys, listProjects,
           listCapabilities, listEgressFirewallRules, listRoutingFirewallRules, deleteLoadBalancerRule,
           removeFromLoadBalancerRule,
+          listApis, listSSHKeyPairs,
           ]
   - apply:
       apiVersion: v1

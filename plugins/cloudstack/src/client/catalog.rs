@@ -4,6 +4,9 @@ use super::records::{DiskOffering, NetworkOffering, Record, ServiceOffering, Tem
 use super::{Client, Command, Error, Result};
 use capwasm_sdk::Stop;
 
+/// Where a template's name is looked up, in this order.
+pub(super) const TEMPLATE_FILTERS: &[&str] = &["selfexecutable", "featured", "sharedexecutable"];
+
 /// How a manifest names something.
 #[derive(Clone, Copy)]
 pub struct Wanted<'a> {
@@ -52,26 +55,26 @@ impl Client {
         }
     }
 
-    pub fn service_offering(&self, wanted: Wanted, zone_id: &str) -> Result<ServiceOffering> {
-        self.lookup("offering", self.scoped("listServiceOfferings").with("zoneid", zone_id), wanted)
+    /// Without a zone, these three look in all.
+    pub fn service_offering(&self, wanted: Wanted, zone_id: Option<&str>) -> Result<ServiceOffering> {
+        self.lookup("offering", self.scoped("listServiceOfferings").maybe("zoneid", zone_id), wanted)
     }
 
-    pub fn disk_offering(&self, wanted: Wanted, zone_id: &str) -> Result<DiskOffering, Stop> {
-        let name = wanted.name.or(wanted.id).unwrap_or_default();
-        self.lookup("disk offering", self.scoped("listDiskOfferings").with("zoneid", zone_id), wanted)
-            .map_err(|error| Stop::from(error).context(format!("could not get DiskOffering ID from {name}")))
+    pub fn disk_offering(&self, wanted: Wanted, zone_id: Option<&str>) -> Result<DiskOffering> {
+        self.lookup("disk offering", self.scoped("listDiskOfferings").maybe("zoneid", zone_id), wanted)
+    }
+
+    pub(super) fn templates(&self, filter: &str, zone_id: Option<&str>) -> Command {
+        self.scoped("listTemplates").with("templatefilter", filter).maybe("zoneid", zone_id)
     }
 
     /// Any account may publish a template under any name, and a VM's image gets the cluster's keys. So a name is looked
     /// up among the caller's own, the featured and the shared ones, in that order, and a public one needs its ID.
-    pub fn template(&self, wanted: Wanted, zone_id: &str) -> Result<Template> {
-        let among = |filter: &str| {
-            let command = self.scoped("listTemplates").with("templatefilter", filter).with("zoneid", zone_id);
-            self.lookup::<Template>("template", command, wanted)
-        };
+    pub fn template(&self, wanted: Wanted, zone_id: Option<&str>) -> Result<Template> {
+        let among = |filter: &str| self.lookup::<Template>("template", self.templates(filter, zone_id), wanted);
         let filters: &[&str] = match wanted.id {
             Some(_) => &["executable", "sharedexecutable"],
-            None => &["selfexecutable", "featured", "sharedexecutable"],
+            None => TEMPLATE_FILTERS,
         };
         for filter in filters {
             match among(filter) {
@@ -79,15 +82,16 @@ impl Client {
                 found => return found,
             }
         }
-        let mut missing = no_match("template", Wanted { name: wanted.id.or(wanted.name), id: None });
+        let missing = no_match("template", Wanted { name: wanted.id.or(wanted.name), id: None });
         if wanted.id.is_none()
-            && let Error::NotFound(message) = &mut missing
             && let Ok(public) = among("executable")
         {
-            *message += &format!(
-                "; another account has published template {} under that name: if you trust it, give that ID",
+            let message = format!(
+                "{}; another account has published template {} under that name: if you trust it, give that ID",
+                missing.into_message(),
                 public.id
             );
+            return Err(Error::Other(Stop::transient("NotFound", message)));
         }
         Err(missing)
     }

@@ -84,6 +84,22 @@ impl Client {
         Ok(accounts.iter().any(|account| account.domainid == domain_id))
     }
 
+    /// Whether the server has that command, and the role allows it. The whole list would take megabytes.
+    pub fn may_send(&self, name: &str) -> Result<bool> {
+        let entry = format!("public/{}", cache::key(&["may send", &self.scope(), name]));
+        if let Some(known) = cache::get(&entry) {
+            return Ok(known == "true");
+        }
+        let command = Command::new("listApis").with("name", name);
+        let is_allowed = match self.try_send(&command)? {
+            Ok(_) => true,
+            Err(error) if error.is_unlisted_command() => false,
+            Err(error) => return Err(self.refusal(&command, error)),
+        };
+        cache::set(&entry, &is_allowed.to_string(), REMEMBERED_SECONDS);
+        Ok(is_allowed)
+    }
+
     fn resolve(&self, tenant: &Tenant) -> Result<Resolved, Stop> {
         let account = tenant.account.map(|name| self.account(name, tenant.domain)).transpose()?;
         Ok(Resolved {

@@ -43,7 +43,7 @@ macro_rules! room {
 
 impl Client {
     /// Without `details`, the server also gathers statistics.
-    fn vms(&self) -> Command {
+    pub(super) fn vms(&self) -> Command {
         self.scoped("listVirtualMachines").with("details", "nics")
     }
 

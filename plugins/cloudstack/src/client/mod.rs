@@ -6,8 +6,10 @@ mod error;
 mod firewall;
 mod identity;
 mod jobs;
+mod listings;
 mod machines;
 mod networks;
+mod reads;
 pub mod records;
 mod reply;
 mod signing;
@@ -16,8 +18,10 @@ pub use catalog::{Wanted, the_only};
 pub use error::{Error, Result};
 pub use firewall::Direction;
 pub use identity::{Caller, Tenant};
+pub use listings::Sort;
 pub use machines::{Deployment, Room};
 pub use networks::{NewBalancerRule, NewNetwork, Taggable};
+pub use reads::reads;
 pub use signing::Keys;
 
 use capwasm_sdk::jiff::SignedDuration;
@@ -49,6 +53,11 @@ impl Client {
     /// Tells clouds apart without showing the URL, which is from a Secret.
     pub fn cloud_id(&self) -> String {
         cache::key(&[&self.url])
+    }
+
+    /// Is the same for clients that see the same resources.
+    pub fn scope(&self) -> String {
+        cache::key(&[&self.url, &self.keys().apikey, self.project_id.as_deref().unwrap_or_default()])
     }
 
     /// The same project, reached with the Secret's own keys.

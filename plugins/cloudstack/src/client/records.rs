@@ -45,7 +45,8 @@ records! {
     Project = "project" { domainid: String, vmavailable: String, cpuavailable: String, memoryavailable: String }
     User = "user" { state: String }
     Zone = "zone" {}
-    NetworkOffering = "networkoffering" {}
+    KeyPair = "sshkeypair" {}
+    NetworkOffering = "networkoffering" { forvpc: bool, egressdefaultpolicy: bool, networkmode: String }
     VpcOffering = "vpcoffering" {}
     ServiceOffering = "serviceoffering" { cpunumber: u64, memory: u64 }
     DiskOffering = "diskoffering" { iscustomized: bool }

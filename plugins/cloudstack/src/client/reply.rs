@@ -42,6 +42,11 @@ impl ApiError {
         self.errorcode == 432 || self.errorcode == 401 && self.mentions(&["is not available for"])
     }
 
+    /// For `listApis`: whether the server lacks the command that was asked about, or the role does.
+    pub fn is_unlisted_command(&self) -> bool {
+        self.mentions(&["unable to find an api by that name"])
+    }
+
     /// Whether the server broke down in the middle of the command.
     pub fn is_internal(&self) -> bool {
         self.errorcode == 530

@@ -1,14 +1,16 @@
 //! CloudStackFailureDomain: resolves the zone and the network, and empties itself with care when it is removed.
 
+pub mod check;
 mod drain;
 
 use drain::machines_of;
 
 use crate::api::*;
+use crate::check::Place;
 use crate::client::records::{Network, Zone};
 use crate::client::{self, Client, Wanted, the_only};
 use crate::{connection, family, isolated_network::may_carry_endpoint, names, origin};
-use capwasm_sdk::prelude::*;
+use capwasm_sdk::{Checklist, prelude::*};
 
 type DomainPass = Pass<CloudStackFailureDomain>;
 
@@ -41,6 +43,12 @@ impl Reconcile for CloudStackFailureDomain {
             None => family::remove_all(&networks)?,
         }
         groups
+    }
+
+    /// The endpoint is left to the cluster's check, which sees all of its networks.
+    fn check(pass: &mut DomainPass, list: &mut Checklist) -> Result<()> {
+        let Some(place) = Place::reach(list, "spec".to_owned(), pass.object.spec.clone())? else { return Ok(()) };
+        check::network(list, &place, "").map(drop)
     }
 }
 

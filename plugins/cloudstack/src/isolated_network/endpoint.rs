@@ -49,7 +49,7 @@ fn is_free(address: &PublicAddress) -> bool {
     address.allocated.given().is_none() && address.state == "Free"
 }
 
-fn is_unattached(address: &PublicAddress) -> bool {
+pub fn is_unattached(address: &PublicAddress) -> bool {
     address.associatednetworkid.given().or(address.vpcid.given()).is_none()
 }
 

@@ -9,7 +9,9 @@ mod teardown;
 mod twins;
 mod users;
 
-pub use endpoint::may_carry_endpoint;
+pub use endpoint::{is_unattached, may_carry_endpoint, serves};
+pub use network::{check_vpc, network_offering, no_vpc, vpc_offering};
+pub use tags::sole_user;
 
 use crate::api::{CloudStackIsolatedNetwork, OptionalText};
 use crate::connection::Site;

@@ -2,7 +2,7 @@
 
 use super::record::{CREATES_NETWORK, CREATES_VPC};
 use super::{ClusterTag, NetworkPass, twins};
-use crate::api::{CloudStackIsolatedNetwork, OptionalText};
+use crate::api::{NetworkLayout, OptionalText, VpcSpec};
 use crate::client::NewNetwork;
 use crate::client::records::{Network, Vpc};
 use crate::{connection::Site, origin};
@@ -12,14 +12,26 @@ const OFFERING: &str = "DefaultIsolatedNetworkOfferingWithSourceNatService";
 const TIER_OFFERING: &str = "DefaultIsolatedNetworkOfferingForVpcNetworks";
 const VPC_OFFERING: &str = "Default VPC offering";
 
+pub fn network_offering(layout: &NetworkLayout, is_tier: bool) -> &str {
+    layout.offering.given().unwrap_or(if is_tier { TIER_OFFERING } else { OFFERING })
+}
+
+pub fn vpc_offering(vpc: &VpcSpec) -> &str {
+    vpc.offering.given().unwrap_or(VPC_OFFERING)
+}
+
+pub fn no_vpc(name: &str) -> Stop {
+    Stop::transient("NotFound", format!("VPC: No match found for {name}"))
+}
+
 pub fn ensure(pass: &mut NetworkPass, site: &Site, tag: &ClusterTag) -> Result<Network> {
     let found = find(pass, site, tag)?;
     let vpc = match &found {
         Some(network) => network.vpcid.given().map_or(Ok(None), |id| site.client.vpc(id))?,
         None => ensure_vpc(pass, site, tag)?,
     };
-    if let Some(network) = &found {
-        check_vpc(&pass.object, network, vpc.as_ref())?;
+    if let Some(network) = found.as_ref().filter(|_| !pass.object.is_provisioned()) {
+        check_vpc(&pass.object.spec.layout, network, vpc.as_ref())?;
     }
     if let Some(vpc) = &vpc {
         adopt_vpc(pass, site, tag, vpc)?;
@@ -62,8 +74,8 @@ pub fn is_new_vpc(pass: &NetworkPass, tag: &ClusterTag, vpc: &Vpc) -> Result<boo
 }
 
 /// A network is found by its name alone, so it may be a tier of another VPC than the one asked for.
-fn check_vpc(object: &Object<CloudStackIsolatedNetwork>, network: &Network, vpc: Option<&Vpc>) -> Result<()> {
-    let Some(wanted) = object.spec.layout.vpc.as_ref().filter(|_| !object.is_provisioned()) else { return Ok(()) };
+pub fn check_vpc(layout: &NetworkLayout, network: &Network, vpc: Option<&Vpc>) -> Result<()> {
+    let Some(wanted) = &layout.vpc else { return Ok(()) };
     let (wanted, found) = match (wanted.id.given(), wanted.name.given()) {
         (Some(id), _) => (id, network.vpcid.given()),
         (None, Some(name)) => (name, vpc.map(|vpc| vpc.name.as_str())),
@@ -108,7 +120,7 @@ fn create(pass: &mut NetworkPass, site: &Site, tag: &ClusterTag, vpc: Option<&Vp
     let display_text = &tag.display_text(pass)?;
     let spec = pass.object.spec.clone();
     let name = spec.name.given().ok_or_else(|| Stop::permanent("InvalidSpec", "spec.name is empty"))?;
-    let offering = spec.layout.offering.given().unwrap_or(if vpc.is_some() { TIER_OFFERING } else { OFFERING });
+    let offering = network_offering(&spec.layout, vpc.is_some());
     let network = NewNetwork {
         name,
         display_text,
@@ -124,21 +136,19 @@ fn create(pass: &mut NetworkPass, site: &Site, tag: &ClusterTag, vpc: Option<&Vp
 
 fn ensure_vpc(pass: &mut NetworkPass, site: &Site, tag: &ClusterTag) -> Result<Option<Vpc>> {
     let wanted = pass.object.spec.layout.vpc.clone().unwrap_or_default();
-    let missing = |name| Stop::transient("NotFound", format!("VPC: No match found for {name}"));
     let vpc = match (wanted.id.given(), wanted.name.given()) {
         (None, None) => return Ok(None),
-        (Some(id), _) => site.client.vpc(id)?.ok_or_else(|| missing(id))?,
+        (Some(id), _) => site.client.vpc(id)?.ok_or_else(|| no_vpc(id))?,
         (None, Some(name)) => match vpc_named(pass, site, tag)? {
             Some(vpc) => vpc,
             None => {
                 let cidr =
-                    wanted.cidr.given().ok_or_else(|| missing(name).context("network.vpc has no cidr to create it"))?;
-                let offering =
-                    site.client.vpc_offering(wanted.offering.given().unwrap_or(VPC_OFFERING), &site.zone_id)?;
+                    wanted.cidr.given().ok_or_else(|| no_vpc(name).context("network.vpc has no cidr to create it"))?;
+                let offering = site.client.vpc_offering(vpc_offering(&wanted), &site.zone_id)?;
                 let text = &tag.display_text(pass)?;
                 CREATES_VPC.record(pass, text)?;
                 site.client.create_vpc(name, text, cidr, &offering.id, &site.zone_id)?;
-                return Err(missing(name));
+                return Err(no_vpc(name));
             }
         },
     };

@@ -3,12 +3,20 @@
 use super::NetworkPass;
 use crate::api::CloudStackCluster;
 use crate::client::{Client, Taggable};
-use crate::{cluster::first_uid, family};
+use crate::{cluster::first_uid, family, names};
 use capwasm_sdk::prelude::*;
 
 pub const CREATED: &str = "created_by_CAPC";
 const CLUSTER_PREFIX: &str = "CAPC_cluster_";
 const ANNOTATION: &str = "cloudstack.wasm.cluster.x-k8s.io/cluster-tag";
+
+/// The cluster in the [display text](ClusterTag::display_text) of a network or VPC, unless another cluster uses that
+/// too or it was given to the user. One whose creation was cut short has no tags yet, and looks like the latter.
+pub fn sole_user<'a>(resource: &impl Taggable, display_text: &'a str) -> Option<&'a str> {
+    let (description, tag) = display_text.strip_suffix(')')?.rsplit_once(" (")?;
+    let is_alone = resource.has_tag(CREATED) && !ClusterTag(tag.to_owned()).has_rival(resource);
+    names::described_cluster(description).filter(|_| is_alone)
+}
 
 /// The tag of this cluster. The network keeps a copy, in case the CloudStackCluster is removed by force.
 pub struct ClusterTag(pub String);

@@ -7,7 +7,7 @@ use crate::{connection::Site, family};
 use capwasm_sdk::{Metadata, OwnerReference, prelude::*};
 
 /// The word in a group's name and its type, unless `spec.affinity` asks for no group.
-fn wanted(spec: &MachineSpec) -> Result<Option<(&'static str, &'static str)>> {
+pub fn wanted(spec: &MachineSpec) -> Result<Option<(&'static str, &'static str)>> {
     match spec.affinity.text().to_lowercase().as_str() {
         _ if !spec.affinity_group_ids.is_empty() => Ok(None),
         "" | "no" => Ok(None),

@@ -3,7 +3,7 @@
 use super::lookup::{self, Found};
 use super::{MachinePass, Size, affinity, nics, placement, quota, record, user_data};
 use crate::api::{DiskOfferingSpec, OptionalText, reserved_details};
-use crate::client::{Deployment, Error, records::Vm};
+use crate::client::{Deployment, Error, records::DiskOffering, records::Vm};
 use crate::{connection::Site, names};
 use capwasm_sdk::{RequestError, prelude::*};
 
@@ -36,13 +36,13 @@ fn submit(pass: &mut MachinePass, site: &Site, machine: &Object<Machine>) -> Res
     pass.object.check_installation(&site.zone_id)?;
     let affinity_group_ids = affinity::group_ids(pass, site, machine)?;
     let bootstrap = pass.bootstrap_data()?;
-    let offering = site.client.service_offering((&spec.offering).into(), &site.zone_id)?;
+    let offering = site.client.service_offering((&spec.offering).into(), Some(&site.zone_id))?;
     let deployment = Deployment {
         name: &name,
         display_name: machine.name(),
         zone_id: &site.zone_id,
         offering_id: offering.id.clone(),
-        template_id: site.client.template((&spec.template).into(), &site.zone_id)?.id,
+        template_id: site.client.template((&spec.template).into(), Some(&site.zone_id))?.id,
         nics: nics::resolve(site, &spec.networks)?,
         data_disk: spec.data_disk().map(|disk| data_disk(site, disk)).transpose()?,
         key_pair: spec.ssh_key.given(),
@@ -94,13 +94,19 @@ fn check_name(name: &str) -> Result<()> {
 }
 
 fn data_disk(site: &Site, disk: &DiskOfferingSpec) -> Result<(String, Option<i64>)> {
-    let offering = site.client.disk_offering((&disk.offering).into(), &site.zone_id)?;
+    let name = disk.offering.name.given().unwrap_or(disk.offering.id.text());
+    let offering = (site.client.disk_offering((&disk.offering).into(), Some(&site.zone_id)))
+        .map_err(|error| Stop::from(error).context(format!("could not get DiskOffering ID from {name}")))?;
+    disk_size(&offering, disk).map(|size| (offering.id, size))
+}
+
+pub fn disk_size(offering: &DiskOffering, disk: &DiskOfferingSpec) -> Result<Option<i64>> {
     let size = disk.custom_size_in_gb.filter(|&size| size != 0);
     let problem = match (offering.iscustomized, size) {
         (_, Some(..0)) => "can not have a negative size",
         (true, None) => "is customized, disk size can not be 0 GB",
         (false, Some(_)) => "is not customized, disk size can not be specified",
-        _ => return Ok((offering.id, size)),
+        _ => return Ok(size),
     };
     let message = format!("spec.diskOffering.customSizeInGB: disk offering {} {problem}", offering.name);
     Err(Stop::permanent("InvalidSpec", message))

@@ -1,6 +1,7 @@
 //! CloudStackMachine: one VM.
 
 mod affinity;
+mod check;
 mod creation;
 mod data_disk;
 mod deletion;
@@ -20,7 +21,7 @@ use crate::client::{self, records::Vm};
 use crate::{connection::Site, family};
 use crate::{names, origin};
 use capwasm_sdk::jiff::{SignedDuration, Timestamp};
-use capwasm_sdk::{prelude::*, tasks::Progress};
+use capwasm_sdk::{Checklist, prelude::*, tasks::Progress};
 use lookup::Found;
 
 type MachinePass = Pass<CloudStackMachine>;
@@ -64,6 +65,10 @@ impl Reconcile for CloudStackMachine {
 
     fn delete(pass: &mut MachinePass) -> Result<()> {
         deletion::vm(pass)
+    }
+
+    fn check(pass: &mut MachinePass, list: &mut Checklist) -> Result<()> {
+        check::machine(pass, list)
     }
 }
 

@@ -29,7 +29,7 @@ fn default_network_id(site: &Site) -> Result<String> {
     }
 }
 
-fn check_first(nic: &NicSpec, domain: &NetworkSpec) -> Result<()> {
+pub fn check_first(nic: &NicSpec, domain: &NetworkSpec) -> Result<()> {
     let differ = |a: Option<&str>, b: Option<&str>| a.zip(b).is_some_and(|(a, b)| a.to_lowercase() != b.to_lowercase());
     if differ(nic.id.given(), domain.id.given()) || differ(non_empty(&nic.name), non_empty(&domain.name)) {
         let message = format!("spec.networks[0] must be the failure domain's network, {}", domain.name);
@@ -38,7 +38,7 @@ fn check_first(nic: &NicSpec, domain: &NetworkSpec) -> Result<()> {
     Ok(())
 }
 
-fn usable_network_id(site: &Site, nic: &NicSpec) -> Result<String> {
+pub fn usable_network_id(site: &Site, nic: &NicSpec) -> Result<String> {
     let network = match (nic.id.given(), non_empty(&nic.name)) {
         (Some(id), _) => site.client.network(id)?.ok_or_else(|| not_found(id))?,
         (None, Some(name)) => site.client.network_named(name, &site.zone_id)?.ok_or_else(|| not_found(name))?,

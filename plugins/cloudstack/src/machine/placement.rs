@@ -42,7 +42,7 @@ fn choose(pass: &MachinePass, machine: &Object<Machine>) -> Result<String> {
 }
 
 /// The lot depends only on names, so a machine that has lost its record looks for its VM where that was deployed.
-fn by_lot(pass: &MachinePass, cluster: &Object<CloudStackCluster>) -> Option<String> {
+pub fn by_lot(pass: &MachinePass, cluster: &Object<CloudStackCluster>) -> Option<String> {
     let names = cluster.spec.failure_domains.iter().map(|entry| &entry.name);
     names.max_by_key(|name| Md5::digest(format!("{}/{name}", Mark::of(&pass.object)))).cloned()
 }

@@ -8,6 +8,7 @@ var catalogCommands = map[string]command{
 	"listVPCOfferings":     {takes: "name zoneid:zone" + paged, answer: listing("vpcoffering")},
 	"listServiceOfferings": {takes: "id:serviceoffering name zoneid:zone" + owned, answer: listing("serviceoffering")},
 	"listDiskOfferings":    {takes: "id:diskoffering name zoneid:zone" + owned, answer: listing("diskoffering")},
+	"listSSHKeyPairs":      {takes: "name" + owned, answer: listing("sshkeypair")},
 	"listTemplates":        {takes: "templatefilter! id:template name zoneid:zone" + owned, answer: listTemplates},
 }
 

@@ -14,6 +14,7 @@ var identityCommands = map[string]command{
 	"listProjects":     {takes: "id:project name account domainid:domain listall:boolean" + paged, answer: listProjects},
 	"getUserKeys":      {takes: "id!:user", answer: getUserKeys},
 	"listCapabilities": {answer: listCapabilities},
+	"listApis":         {takes: "name!", answer: listAPIs},
 }
 
 func isAdmin(account *record) bool {
@@ -59,6 +60,20 @@ func getUserKeys(q *call) object {
 func (q *call) roleAllows(command string) bool {
 	isListed := q.settings.Role == nil || slices.Contains(q.settings.Role, command)
 	return q.atOnce || isListed && !slices.Contains(q.settings.Denied, command)
+}
+
+func (q *call) maySend(name string) bool {
+	command, known := q.commands[name]
+	return known && (!command.adminOnly || isAdmin(q.caller)) && q.roleAllows(name)
+}
+
+// listAPIs answers alike for a command that the server lacks and for one that the role does.
+func listAPIs(q *call) object {
+	name := q.given["name"]
+	if !q.maySend(name) {
+		refuse(530, "Api Discovery plugin was unable to find an api by that name or process any apis")
+	}
+	return object{"count": 1, "api": []object{{"name": name, "isasync": q.commands[name].start != nil}}}
 }
 
 func (q *call) mayExpunge() bool {

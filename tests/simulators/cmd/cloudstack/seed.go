@@ -120,6 +120,7 @@ func (c *cloud) seedCatalog() {
 	c.add("diskoffering", nil, object{"name": "data", "disksize": 20, "iscustomized": false})
 	c.addTemplate("ubuntu-kube-old", nil)
 	c.addTemplate("ubuntu-kube", nil)
+	c.add("sshkeypair", nil, object{"name": seededKeyPair})
 }
 
 func (c *cloud) addPublicAddress(zone *record, address string) *record {

@@ -103,7 +103,7 @@ func (c *cloud) execute(q *call) object {
 	if !known {
 		panic(&fault{code: 401, text: "unable to verify user credentials and/or request signature"})
 	}
-	if command.adminOnly && !isAdmin(q.caller) || !q.roleAllows(q.command) {
+	if !q.maySend(q.command) {
 		panic(&fault{432, 9999, fmt.Sprintf("The API [%s] does not exist or is not available for the account %s",
 			q.command, q.caller.name())})
 	}

@@ -1,8 +1,11 @@
-//! CloudStackCluster: one CloudStackFailureDomain per entry. It never calls the cloud.
+//! CloudStackCluster: one CloudStackFailureDomain per entry. Its passes never call the cloud.
+
+mod check;
+mod inventory;
 
 use crate::api::*;
 use crate::{family, names};
-use capwasm_sdk::{FailureDomain, Mark, prelude::*};
+use capwasm_sdk::{Checklist, FailureDomain, Inventory, Mark, prelude::*};
 
 type ClusterPass = Pass<CloudStackCluster>;
 
@@ -25,6 +28,14 @@ impl Reconcile for CloudStackCluster {
         domains.iter_mut().try_for_each(|domain| follow_secret(pass, domain))?;
         family::remove_all(&domains)?;
         remove_strays(pass)
+    }
+
+    fn check(pass: &mut ClusterPass, list: &mut Checklist) -> Result<()> {
+        check::cluster(pass, list)
+    }
+
+    fn list_marked(pass: &mut ClusterPass, inventory: &mut Inventory) -> Result<()> {
+        inventory::list(pass, inventory)
     }
 }
 
