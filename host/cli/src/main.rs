@@ -6,7 +6,10 @@ mod holders;
 mod keys;
 mod management;
 mod output;
+mod progress;
 mod secrets;
+mod survey;
+mod table;
 
 use clap::Parser;
 use commands::Command;

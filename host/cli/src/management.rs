@@ -1,7 +1,7 @@
 //! A management cluster as the commands read it. They need no plugin's file: the CRDs say which kinds are plugins'.
 
 use anyhow::{Context, Result, anyhow};
-use capwasm_contract::{ObjectExt, Selector, items, names, printable, text};
+use capwasm_contract::{ObjectExt, Selector, crd::stored_kind, names, printable};
 use capwasm_descriptor::{ApiKind, GroupKind};
 use capwasm_grant::GrantSpec;
 use capwasm_operator::{ApiClient, connect, provider_crd};
@@ -13,10 +13,10 @@ use std::path::{Path, PathBuf};
 pub struct ClusterArgs {
     /// [default: $KUBECONFIG, ~/.kube/config or the pod's service account]
     #[arg(long, value_name = "FILE", global = true)]
-    kubeconfig: Option<PathBuf>,
+    pub kubeconfig: Option<PathBuf>,
     /// [default: the kubeconfig's current context]
     #[arg(long, value_name = "NAME", global = true)]
-    context: Option<String>,
+    pub context: Option<String>,
 }
 
 impl ClusterArgs {
@@ -139,10 +139,4 @@ impl Management {
         }
         Err(anyhow!("{} keeps changing", object.key()))
     }
-}
-
-fn stored_kind(crd: &Value) -> Option<ApiKind> {
-    let spec = &crd["spec"];
-    let stored = items(&spec["versions"]).iter().find(|version| version["storage"] == true)?;
-    Some(ApiKind::new(&format!("{}/{}", text(&spec["group"]), text(&stored["name"])), text(&spec["names"]["kind"])))
 }

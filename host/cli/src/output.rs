@@ -6,6 +6,15 @@ use serde::Serialize;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
+/// The exit code of a command that has looked, and found something.
+pub const FINDINGS: u8 = 3;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Format {
+    Table,
+    Json,
+}
+
 /// A reader that stops early, such as `head`, is no failure.
 pub fn print(text: &str) -> Result<ExitCode> {
     let mut output = std::io::stdout().lock();

@@ -1,7 +1,7 @@
 //! CustomResourceDefinitions from a plugin's names and schemas. A plugin has no say in anything else.
 
-use crate::{LoadError, LoadReason, ObjectExt, names, schema};
-use capwasm_descriptor::{Column, Descriptor, GroupKind, Kind, Move, Role, Version};
+use crate::{LoadError, LoadReason, ObjectExt, items, names, schema, text};
+use capwasm_descriptor::{ApiKind, Column, Descriptor, GroupKind, Kind, Move, Role, Version};
 use serde_json::{Value, json};
 
 pub use schema::conditions as conditions_schema;
@@ -70,6 +70,13 @@ fn labels(plugin: &str, descriptor: &Descriptor, kind: &Kind) -> Value {
         Move::Hierarchy => labels["clusterctl.cluster.x-k8s.io/move-hierarchy"] = json!(""),
     }
     labels
+}
+
+/// A CRD's kind at its stored version, which takes no webhook to read.
+pub fn stored_kind(crd: &Value) -> Option<ApiKind> {
+    let spec = &crd["spec"];
+    let stored = items(&spec["versions"]).iter().find(|version| version["storage"] == true)?;
+    Some(ApiKind::new(&format!("{}/{}", text(&spec["group"]), text(&stored["name"])), text(&spec["names"]["kind"])))
 }
 
 fn version(kind: &Kind, version: &Version, storage: bool) -> Value {

@@ -19,6 +19,7 @@ pub mod ownership;
 mod printable;
 mod rewording;
 mod schema;
+mod spelling;
 mod status;
 mod wake;
 
@@ -36,5 +37,6 @@ pub use outcome::{
 };
 pub use printable::printable;
 pub use schema::StatusShape;
+pub use spelling::{did_you_mean, nearest};
 pub use status::{Readiness, StatusUpdate, is_underway, spec_patch, status_patch};
 pub use wake::{Change, Reads, WakeIndex};

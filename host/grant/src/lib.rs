@@ -3,6 +3,7 @@
 mod endpoints;
 mod limits;
 mod objects;
+mod reads;
 mod request;
 mod schemas;
 mod secrets;
@@ -15,12 +16,13 @@ pub use limits::Limits;
 pub use objects::{
     check_foreign_write, check_own_write, check_secret_edit, covers_namespace, is_controlled, ungrantable,
 };
+pub use reads::{METHODS, Sent};
 pub use secrets::{SecretScope, is_shared, protection_by_name, serves};
 pub use secrets::{SecretUse, protection, readable_secrets, secret_uses};
 pub use trust::{Trust, parse_certificates, parse_thumbprint};
 
 use capwasm_contract::{LoadError, LoadReason, ObjectExt, names};
-use capwasm_descriptor::{Descriptor, GroupKind, ObjectRule, SecretRule};
+use capwasm_descriptor::{Descriptor, GroupKind, ObjectRule, ReadRule, SecretRule};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -53,6 +55,9 @@ pub struct GrantSpec {
     /// Where it may send HTTP requests.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub endpoints: Vec<Endpoint>,
+    /// The requests that change nothing. `capwasm check`, `plan` and `orphans` send no others.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reads: Vec<ReadRule>,
     /// The names that it may look up: exact, *.suffix or *.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lookups: Vec<String>,
@@ -138,6 +143,7 @@ impl Grant {
             return Err(LoadReason::KindNotGranted.because(format!("spec.kinds lacks {list}")));
         }
         objects::check_rules(&spec).map_err(invalid)?;
+        reads::check_rules(&spec.reads).map_err(invalid)?;
         secrets::check_rules(&spec.secrets).map_err(invalid)?;
         schemas::check(&spec.secrets, plugin).map_err(|message| LoadReason::UnsafeSchema.because(message))?;
         spec.limits.check().map_err(invalid)?;

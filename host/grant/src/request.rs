@@ -15,6 +15,7 @@ impl GrantSpec {
         Self {
             kinds: plugin.kinds.iter().map(|kind| kind.group_kind()).collect(),
             endpoints: urls.filter_map(|url| Endpoint::for_url(url).ok()).collect(),
+            reads: asked.reads,
             lookups: asked.lookups,
             objects: asked.objects,
             secrets: asked.secrets,
@@ -25,7 +26,8 @@ impl GrantSpec {
     }
 
     /// Each permission that the plugin asks for and this grant lacks, as the line that would give it.
-    /// Endpoints are left out, since an operator replaces those with their own.
+    /// Endpoints are left out, since an operator replaces those with their own, and so are reads, which a running
+    /// plugin does not need.
     pub fn missing(&self, plugin: &Descriptor) -> Vec<String> {
         let asked = Self::requested_by(plugin);
         [
@@ -36,6 +38,11 @@ impl GrantSpec {
             lines("workload", &asked.workload, &self.workload, covers_objects),
         ]
         .concat()
+    }
+
+    /// The same for the rules that only the read-only commands need.
+    pub fn missing_reads(&self, plugin: &Descriptor) -> Vec<String> {
+        lines("reads", &plugin.permissions.reads, &self.reads, PartialEq::eq)
     }
 }
 

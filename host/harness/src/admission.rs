@@ -3,21 +3,21 @@
 use crate::store::{Kinds, set_field};
 use capwasm_contract::{Object, ObjectExt};
 use capwasm_descriptor::GroupKind;
+use capwasm_manifests::{CelRules, Problem};
 use capwasm_runtime::Plugin;
-use kube_cel::{CompiledSchema, ErrorKind, compile_schema, validate_compiled};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub struct Rules {
     pub kinds: Arc<Kinds>,
-    cel: BTreeMap<GroupKind, CompiledSchema>,
+    cel: BTreeMap<GroupKind, CelRules>,
 }
 
 impl Rules {
     pub fn new(plugin: &Plugin, kinds: Arc<Kinds>) -> Self {
         let own = plugin.descriptor.kinds.iter().filter_map(|kind| {
-            Some((kind.group_kind(), compile_schema(kinds.get(&kind.api_kind()).ok()?.schema.as_ref()?)))
+            Some((kind.group_kind(), CelRules::of(kinds.get(&kind.api_kind()).ok()?.schema.as_ref()?)))
         });
         Self { cel: own.collect(), kinds }
     }
@@ -50,16 +50,7 @@ impl Rules {
         }
     }
 
-    /// A rule that this library cannot compile refuses nothing, so that more is tried rather than less.
-    fn broken_rules(&self, object: &Value, old: &Value) -> Vec<(String, String)> {
-        let Some(Err(errors)) = self.cel.get(&object.group_kind()).map(|cel| validate_compiled(cel, object, Some(old)))
-        else {
-            return Vec::new();
-        };
-        let refusals = errors
-            .into_vec()
-            .into_iter()
-            .filter(|error| matches!(error.kind, ErrorKind::ValidationFailure | ErrorKind::EvaluationError));
-        refusals.map(|error| (error.field_path, error.rule)).collect()
+    fn broken_rules(&self, object: &Value, old: &Value) -> Vec<Problem> {
+        self.cel.get(&object.group_kind()).map(|cel| cel.broken_by(object, Some(old))).unwrap_or_default()
     }
 }

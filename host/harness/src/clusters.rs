@@ -12,9 +12,13 @@ use std::sync::{Arc, Mutex};
 
 pub const DEFAULT_NAMESPACE: &str = "default";
 
+/// By their Cluster's namespace and name.
+type Workloads = BTreeMap<(String, String), Arc<Store>>;
+
+#[derive(Clone)]
 pub struct Clusters {
     pub management: Arc<Store>,
-    workloads: Mutex<BTreeMap<(String, String), Arc<Store>>>,
+    workloads: Arc<Mutex<Workloads>>,
     workload_kinds: Arc<Kinds>,
     clock: Arc<Clock>,
 }
@@ -48,7 +52,7 @@ impl Selection {
 impl Clusters {
     pub fn new(management: Arc<Kinds>, workload_kinds: Arc<Kinds>, clock: Arc<Clock>) -> Self {
         let management = Arc::new(Store::new(management, clock.clone()));
-        Self { management, workloads: Mutex::default(), workload_kinds, clock }
+        Self { management, workloads: Arc::default(), workload_kinds, clock }
     }
 
     pub fn workload(&self, namespace: &str, cluster: &str) -> Arc<Store> {

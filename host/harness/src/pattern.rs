@@ -1,22 +1,15 @@
 //! Patterns over JSON values: see docs/scenarios.md.
 
-use crate::{locked, yaml};
+use crate::yaml;
 use base64::{Engine, prelude::BASE64_STANDARD};
-use regex::Regex;
+use capwasm_manifests::regex;
 use serde_json::{Map, Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
-use std::sync::{Arc, Mutex};
 
 const NESTING: [&str; 9] = ["$contains", "$each", "$length", "$where", "$not", "$base64", "$json", "$yaml", "$form"];
 const LISTING: [&str; 4] = ["$unordered", "$items", "$all", "$any"];
 const PLAIN: [&str; 7] = ["$exists", "$exact", "$regex", "$distinct", "$min", "$max", "$capture"];
-
-/// Compiles each expression once, since a sweep meets the same few thousands of times.
-pub fn regex(expression: &str) -> Result<Arc<Regex>, regex::Error> {
-    static COMPILED: Mutex<BTreeMap<String, Result<Arc<Regex>, regex::Error>>> = Mutex::new(BTreeMap::new());
-    locked(&COMPILED).entry(expression.to_owned()).or_insert_with(|| Regex::new(expression).map(Arc::new)).clone()
-}
 
 fn operators(pattern: &Value) -> Option<&Map<String, Value>> {
     pattern.as_object().filter(|fields| fields.keys().any(|key| key.starts_with('$') && !key.starts_with("${")))

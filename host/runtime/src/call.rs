@@ -92,6 +92,8 @@ pub enum ErrorCode {
     AlreadyExists,
     Conflict,
     UnknownKind,
+    /// A read-only call wanted to send what is no read. The guest never sees this, since it ends the call.
+    Withheld,
 }
 
 impl ErrorCode {

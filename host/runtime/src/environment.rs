@@ -41,6 +41,11 @@ pub trait Environment: Send + Sync {
     /// The objects of a kind, in all namespaces that this host serves, whose unique ID at `pointer` is `id`.
     async fn with_unique_id(&self, kind: &ApiKind, pointer: &str, id: &str) -> Result<Vec<Object>, CallError>;
 
+    /// Whether writes to objects stay in memory. The gate then sends only what the grant lists as reads.
+    fn is_read_only(&self) -> bool {
+        false
+    }
+
     /// The only namespace that this host serves.
     fn only_namespace(&self) -> Option<&str> {
         None

@@ -23,7 +23,7 @@ pub mod transport;
 pub use admission::ReviewError;
 pub use environment::{Environment, Observer};
 pub use mask::{MASK, Masker};
-pub use pass::{Next, PassResult, run_pass};
+pub use pass::{Inquiry, Next, PassResult, inquire, run_pass};
 pub use plugin::{Granted, Plugin};
 pub use sandbox::{
     Compiler, Export, GuestError, INTERFACE, Invocation, Module, OPTIONAL_INTERFACES, Runtime, Violation,

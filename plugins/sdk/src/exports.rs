@@ -1,8 +1,13 @@
 //! Routes the component's exports to the kind that an object belongs to.
 
 use crate::bindings::capwasm::provider::types::{Outcome, Request, Verdict};
-use crate::bindings::exports::capwasm::provider::{admission, conversion, descriptor, lifecycle, pause, resources};
-use crate::{Kind, Provider, Result, Stop, Violation, log, object::parse_json, pass::stopped, provider::Action};
+use crate::bindings::exports::capwasm::provider::{
+    admission, conversion, descriptor, inventory, lifecycle, pause, preflight, resources,
+};
+use crate::{
+    Checklist, Inventory, Kind, Provider, Result, Stop, Violation, log, object::parse_json, pass::stopped,
+    provider::Action,
+};
 use serde_json::Value;
 use std::marker::PhantomData;
 
@@ -60,6 +65,20 @@ impl<P: Plugin> resources::Guest for Exports<P> {
 impl<P: Plugin> pause::Guest for Exports<P> {
     fn paused(request: Request) -> Verdict {
         Self::run(Action::Paused, request).verdict
+    }
+}
+
+impl<P: Plugin> preflight::Guest for Exports<P> {
+    fn check(request: Request) -> (Verdict, String) {
+        let mut list = Checklist::default();
+        (Self::run(Action::Check(&mut list), request).verdict, serde_json::json!(list.found).to_string())
+    }
+}
+
+impl<P: Plugin> inventory::Guest for Exports<P> {
+    fn list_marked(request: Request) -> (Verdict, String) {
+        let mut inventory = Inventory::default();
+        (Self::run(Action::ListMarked(&mut inventory), request).verdict, serde_json::json!(inventory.0).to_string())
     }
 }
 

@@ -64,6 +64,7 @@
 //! | Read and write other objects and Secrets | [`Api`], [`api::Error`], [`kinds`] |
 //! | Keep two objects from racing | [`lock`] |
 //! | Default and validate | [`Resource`], [`Findings`], [`names`] |
+//! | Answer `capwasm check`, `plan` and `orphans` | [`Provider::reads`], [`Checklist`], [`Inventory`] |
 //! | Serve several versions | [`conversion`] |
 //! | Log, tell the time, draw a random number | [`log`], [`system`] |
 //!
@@ -74,12 +75,14 @@
 pub mod api;
 mod bootstrap;
 pub mod cache;
+mod checklist;
 pub mod conversion;
 mod exports;
 mod findings;
 pub mod http;
 mod installation;
 mod intent;
+mod inventory;
 pub mod kinds;
 pub mod lock;
 pub mod log;
@@ -129,10 +132,12 @@ pub use bindings::capwasm::provider::types::FailureDomain;
 #[doc(inline)]
 pub use bindings::exports::capwasm::provider::admission::Violation;
 pub use capwasm_descriptor as descriptor;
+pub use checklist::Checklist;
 #[doc(hidden)]
 pub use exports::{Exports, Plugin};
 pub use findings::Findings;
 pub use intent::{Intent, RequestError};
+pub use inventory::Inventory;
 pub use jiff;
 pub use mark::{Mark, Marked};
 pub use metadata::{Metadata, OwnerReference};

@@ -1,7 +1,7 @@
 use crate::bindings::capwasm::provider::{objects, types as wit};
 use crate::kinds::{Cluster, Machine};
 use crate::{Address, AddressType, Api, Bootstrap, Capacity, FailureDomain, Object, Resource, Result, Stop};
-use crate::{descriptor::merge, owner::Owner};
+use crate::{Checklist, Inventory, descriptor::merge, owner::Owner};
 use serde_json::{Value, json};
 
 /// What a plugin does for one of its kinds.
@@ -22,6 +22,20 @@ pub trait Reconcile: Resource {
     ///
     /// [`Kind::pause_hook`]: crate::Kind::pause_hook
     fn paused(_pass: &mut Pass<Self>) -> Result<()> {
+        Ok(())
+    }
+
+    /// For `capwasm check`: looks up all that a new object names, and notes each mistake. Only the requests under
+    /// [`Provider::reads`](crate::Provider::reads) are sent. No wait holds, so the cluster may not have been made yet.
+    fn check(_pass: &mut Pass<Self>, list: &mut Checklist) -> Result<()> {
+        list.found.unsupported = true;
+        Ok(())
+    }
+
+    /// For `capwasm orphans`, on a cluster kind: lists every resource with a [`Mark`](crate::Mark) that the cluster's
+    /// credentials can see, whichever cluster it was made for. It is read-only like [`Reconcile::check`].
+    fn list_marked(_pass: &mut Pass<Self>, inventory: &mut Inventory) -> Result<()> {
+        inventory.0.unsupported = true;
         Ok(())
     }
 }
@@ -194,7 +208,11 @@ impl<K: Resource> Pass<K> {
         self.report.conditions.push(wit::Condition { type_, status, reason, message });
     }
 
-    pub(crate) fn run(object: Value, request: wit::Request, step: fn(&mut Self) -> Result<()>) -> wit::Outcome {
+    pub(crate) fn run(
+        object: Value,
+        request: wit::Request,
+        step: &mut dyn FnMut(&mut Self) -> Result<()>,
+    ) -> wit::Outcome {
         let object = match Object::<K>::from_json(object) {
             Ok(object) => object,
             Err(stop) => return stopped(stop),

@@ -3,8 +3,8 @@ use crate::conversion::{self, Version};
 use crate::descriptor::{
     self, ApiKind, Awaited, Column, Descriptor, EndpointRequest, Move, Role, Scope, Setting, Wait,
 };
-use crate::descriptor::{ObjectRule, SecretRule, merge};
-use crate::{Object, Pass, Reconcile, Resource, Result, Violation, schema, unset::without_unset};
+use crate::descriptor::{ObjectRule, ReadRule, SecretRule, merge};
+use crate::{Checklist, Inventory, Object, Pass, Reconcile, Resource, Result, Violation, schema, unset::without_unset};
 use schemars::JsonSchema;
 use serde_json::{Value, json};
 
@@ -12,13 +12,15 @@ use serde_json::{Value, json};
 pub struct Provider {
     descriptor: Descriptor,
     kinds: Vec<Kind>,
+    // A function, so that only `describe` pays for building the rules.
+    reads: fn() -> Vec<ReadRule>,
 }
 
 impl Provider {
     /// A provider with clusterctl's name for it, such as `vsphere`.
     pub fn new(name: &str, version: &str) -> Self {
         let descriptor = Descriptor { name: name.to_owned(), version: version.to_owned(), ..Descriptor::default() };
-        Self { descriptor, kinds: Vec::new() }
+        Self { descriptor, kinds: Vec::new(), reads: Vec::new }
     }
 
     /// Defines a kind.
@@ -52,6 +54,12 @@ impl Provider {
     pub fn endpoint(mut self, description: &str, url: Option<&str>) -> Self {
         let request = EndpointRequest { description: description.to_owned(), url: url.map(str::to_owned) };
         self.descriptor.permissions.endpoints.push(request);
+        self
+    }
+
+    /// Says which of its requests change nothing. `capwasm check`, `plan` and `orphans` send no others. A login counts.
+    pub fn reads(mut self, rules: fn() -> Vec<ReadRule>) -> Self {
+        self.reads = rules;
         self
     }
 
@@ -91,7 +99,8 @@ impl Provider {
     }
 
     /// What the `describe` export returns.
-    pub fn describe(self) -> Descriptor {
+    pub fn describe(mut self) -> Descriptor {
+        self.descriptor.permissions.reads = (self.reads)();
         Descriptor { kinds: self.kinds.into_iter().map(Kind::describe).collect(), ..self.descriptor }
     }
 
@@ -109,11 +118,12 @@ impl Provider {
     }
 }
 
-#[derive(Clone, Copy)]
-pub(crate) enum Action {
+pub(crate) enum Action<'a> {
     Reconcile,
     Delete,
     Paused,
+    Check(&'a mut Checklist),
+    ListMarked(&'a mut Inventory),
 }
 
 /// How a [`Resource`] appears to the host. Its CRD comes from its spec and status types: see [`schema`].
@@ -284,13 +294,14 @@ impl Kind {
     }
 }
 
-fn run<K: Reconcile>(action: Action, object: Value, request: Request) -> Outcome {
-    let step = match action {
-        Action::Reconcile => K::reconcile,
-        Action::Delete => K::delete,
-        Action::Paused => K::paused,
-    };
-    Pass::run(object, request, step)
+fn run<K: Reconcile>(mut action: Action, object: Value, request: Request) -> Outcome {
+    Pass::run(object, request, &mut |pass| match &mut action {
+        Action::Reconcile => K::reconcile(pass),
+        Action::Delete => K::delete(pass),
+        Action::Paused => K::paused(pass),
+        Action::Check(list) => K::check(pass, list),
+        Action::ListMarked(inventory) => K::list_marked(pass, inventory),
+    })
 }
 
 /// The object with its defaults, or `None` if it has them all.

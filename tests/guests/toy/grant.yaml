@@ -12,6 +12,9 @@ spec:
     - ToyMachineTemplate.infrastructure.cluster.x-k8s.io
     - ToyDisk.infrastructure.cluster.x-k8s.io
   endpoints: []
+  reads:
+    - {method: GET, path: "/**"}
+    - {method: POST, path: /login}
   objects:
     - kind: IPAddressClaim.ipam.cluster.x-k8s.io
       verbs: [get, list, create, patch, delete]

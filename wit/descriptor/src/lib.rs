@@ -5,10 +5,12 @@
 #![warn(missing_docs)]
 
 mod group_kind;
+pub mod inquiry;
 mod kind;
 pub mod merge;
 mod permissions;
 mod predecessor;
+mod reads;
 mod schema;
 mod selector;
 pub mod syntax;
@@ -18,7 +20,8 @@ pub use kind::{Awaited, Column, Kind, Move, Role, Scope, Version, Wait};
 pub use permissions::{
     EndpointRequest, MetadataPrefixes, ObjectRule, Permissions, SecretReference, SecretRule, SecretVerb, Verb,
 };
-pub use predecessor::{EndpointSource, Knob, Predecessor};
+pub use predecessor::{EndpointSource, Knob, Mode, Predecessor, UnknownField};
+pub use reads::ReadRule;
 pub use schema::Schema;
 pub use selector::{LabelTest, Selector};
 use serde::{Deserialize, Serialize};
@@ -65,6 +68,10 @@ pub struct Setting {
     /// The values it takes; empty means any.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub values: Vec<String>,
+}
+
+fn strings(texts: &[&str]) -> Vec<String> {
+    texts.iter().map(|&text| text.to_owned()).collect()
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -1,6 +1,6 @@
 //! A plugin asks in the same words that a grant answers in.
 
-use crate::{GroupKind, is_default};
+use crate::{GroupKind, ReadRule, is_default, strings};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -12,6 +12,9 @@ pub struct Permissions {
     /// The services it talks to.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub endpoints: Vec<EndpointRequest>,
+    /// Those of its requests that change nothing.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reads: Vec<ReadRule>,
     /// Names it looks up, such as `*`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lookups: Vec<String>,
@@ -141,10 +144,6 @@ pub enum SecretVerb {
     Create,
     /// Remove it.
     Delete,
-}
-
-fn strings(texts: &[&str]) -> Vec<String> {
-    texts.iter().map(|&text| text.to_owned()).collect()
 }
 
 macro_rules! builders {

@@ -32,6 +32,9 @@ pub struct Predecessor {
     /// Fields that the plugin has and it lacks. It cannot take back an object that sets one.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unknown_fields: Vec<UnknownField>,
+    /// The finalizer that the plugin puts on IPAddressClaims, if that controller would never remove it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unknown_claim_finalizer: Option<String>,
     /// Parts of the plugin that only some of its installations have.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub modes: Vec<Mode>,

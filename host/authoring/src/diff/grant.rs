@@ -48,6 +48,10 @@ fn rules(old: &Descriptor, new: &Descriptor, granted: &GrantSpec, section: &mut 
         let concern = Concern::NeedsGrant("the new file runs, but calls that need this fail as NotGranted".to_owned());
         section.note(edit, line, (edit == Edit::Added && missing.contains(line)).then_some(concern));
     }
+    let reads = |plugin: &Descriptor| GrantSpec::default().missing_reads(plugin);
+    for (edit, line) in added_and_removed(&reads(old), &reads(new)) {
+        section.note(edit, line, None);
+    }
 }
 
 /// What keeps the new file from starting, other than kinds and settings, which have lines of their own.

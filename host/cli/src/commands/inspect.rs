@@ -45,7 +45,7 @@ fn summary(module: &Module, plugin: &Descriptor) -> String {
         .settings
         .iter()
         .map(|setting| format!("{} = {:?}: {}", setting.name, setting.default, setting.description));
-    let sections: [(&str, Vec<String>); 8] = [
+    let sections: [(&str, Vec<String>); 9] = [
         (
             "Optional exports",
             OPTIONAL_INTERFACES.iter().filter(|name| module.exports(name)).map(|&name| name.to_owned()).collect(),
@@ -53,6 +53,7 @@ fn summary(module: &Module, plugin: &Descriptor) -> String {
         ("Kinds", plugin.kinds.iter().map(kind).collect()),
         ("Settings", settings.collect()),
         ("Asks to call", endpoints.collect()),
+        ("Says that these requests only read", asked.reads.iter().map(|rule| json!(rule).to_string()).collect()),
         ("Asks to look up", asked.lookups.clone()),
         ("Asks for objects", asked.objects.iter().map(object_rule).collect()),
         ("Asks for Secrets", asked.secrets.iter().map(secret_rule).collect()),

@@ -1,6 +1,7 @@
 mod abandon;
 mod adopt;
 mod build;
+mod check;
 mod claim;
 mod completions;
 mod crds;
@@ -9,6 +10,8 @@ mod grant;
 mod inspect;
 mod manifests;
 mod new;
+mod orphans;
+mod plan;
 mod prepare_move;
 mod pull;
 mod push;
@@ -18,6 +21,7 @@ mod run;
 mod test;
 mod upgrade_grants;
 
+pub use run::values::name as namespace_name;
 pub use run::with_kind_flags_folded;
 
 use anyhow::Result;
@@ -35,6 +39,12 @@ pub enum Command {
     Crds(crds::Args),
     /// Print the Deployment, webhooks and roles that run the host in a cluster
     Manifests(manifests::Args),
+    /// Try manifests against the real infrastructure before they are applied, and name every mistake
+    Check(check::Args),
+    /// Say what the plugins would do to the fleet now: nothing, or the first change for each object
+    Plan(plan::Args),
+    /// List the servers and other resources that carry a mark and that no object here holds
+    Orphans(orphans::Args),
     /// Take a running fleet over from an upstream provider, or hand it back
     Adopt(adopt::Args),
     /// Copy grants, their roles and credentials to another management cluster, before `clusterctl move`
@@ -90,6 +100,9 @@ impl Command {
             Self::Plugin(PluginCommand::Pull(args)) => block_on(pull::run(args)),
             Self::Plugin(PluginCommand::Diff(args)) => block_on(diff::run(args)),
             Self::Manifests(args) => block_on(manifests::run(args)),
+            Self::Check(args) => block_on(check::run(args)),
+            Self::Plan(args) => block_on(plan::run(args)),
+            Self::Orphans(args) => block_on(orphans::run(args)),
             Self::Adopt(args) => block_on(adopt::run(args)),
             Self::PrepareMove(args) => block_on(prepare_move::run(args)),
             Self::Claim(args) => block_on(claim::run(args)),

@@ -3,6 +3,7 @@
 mod baseline;
 mod conformance;
 mod ownership;
+mod read_only;
 mod secrets;
 mod share;
 mod teardown;
@@ -26,8 +27,9 @@ use trial::Trial;
 pub use share::Share;
 
 /// The checks that need runs of their own.
-const TRIED: [Check; 13] = [
+const TRIED: [Check; 14] = [
     Check::Steady,
+    Check::ReadOnly,
     Check::Pause,
     Check::Move,
     Check::Restore,
@@ -157,7 +159,8 @@ impl Examiner {
             baseline.calls = run.journal().calls.clone();
         }
         // A check that ends in deletion must not pass alone, when that fails even without it.
-        let mut ending_in_deletion = TRIED.into_iter().filter(|check| !matches!(check, Check::Steady | Check::Pause));
+        let mut ending_in_deletion =
+            TRIED.into_iter().filter(|check| !matches!(check, Check::Steady | Check::ReadOnly | Check::Pause));
         let is_spoilt = deletion.is_err() && ending_in_deletion.any(|check| self.selection.has(check));
         let is_shown = |check: Check| self.selection.has(check) || (check == Check::Deletion && is_spoilt);
         let results =
@@ -191,7 +194,7 @@ impl Examiner {
         };
         // Each scenario gets these checks: in its tour, or apart if that failed or was not made.
         let is_owed = toured.is_none_or(<[Trial]>::is_empty)
-            && matches!(check, Check::Steady | Check::Pause | Check::Move | Check::Restore);
+            && matches!(check, Check::Steady | Check::ReadOnly | Check::Pause | Check::Move | Check::Restore);
         if self.selection.quick && !is_owed {
             trials.retain(|trial| {
                 let known = self.tried.len();

@@ -1,7 +1,7 @@
 //! One further run of a scenario, with something done to it.
 
 use super::ownership::{self, Copying};
-use super::{Baseline, conformance, teardown::Teardown};
+use super::{Baseline, conformance, read_only::read_only, teardown::Teardown};
 use crate::edits::{Case, NotTried};
 use crate::run::{CutOff, Ids, Inconclusive, Mode, Order, Run};
 use crate::scenario::Check;
@@ -13,6 +13,7 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Trial {
     Steady,
+    ReadOnly,
     Pause,
     Move,
     Restore(Order),
@@ -39,6 +40,7 @@ impl Trial {
         let if_made = |trial: Self| baseline.at_peak().is_some_and(|peak| peak.has_made_servers).then_some(trial);
         match check {
             Check::Steady => vec![Self::Steady],
+            Check::ReadOnly => vec![Self::ReadOnly],
             Check::Pause => vec![Self::Pause],
             Check::Move => vec![Self::Move],
             Check::Restore => [Order::OwnersFirst, Order::OwnersLast, Order::Shuffled].map(Self::Restore).into(),
@@ -88,7 +90,7 @@ impl Trial {
             calls.map(|call| format!("{self} {} {}", call.caller, call.shape)).collect()
         };
         match self {
-            Self::Steady | Self::Pause | Self::Move | Self::Restore(_) => changes(false),
+            Self::Steady | Self::ReadOnly | Self::Pause | Self::Move | Self::Restore(_) => changes(false),
             Self::ServerGone | Self::OwnerGone | Self::Teardown(_) => changes(true),
             Self::Copy(Copying::Manifests) | Self::Namesake | Self::TypedId => changes(true),
             // The host blocks these before any of the plugin's code runs.
@@ -141,7 +143,7 @@ impl Trial {
         }
         self.act(run, baseline).await?;
         match self {
-            Self::Steady | Self::Pause => Ok(()),
+            Self::Steady | Self::ReadOnly | Self::Pause => Ok(()),
             // These end with no object left.
             Self::Teardown(_) | Self::Drill | Self::Namesake | Self::Edit(_) => Ok(()),
             _ => finish(run, baseline).await,
@@ -151,6 +153,7 @@ impl Trial {
     async fn act(self, run: &mut Run, baseline: &Baseline) -> Result<()> {
         match self {
             Self::Steady => conformance::steady(run).await,
+            Self::ReadOnly => read_only(run).await,
             Self::Pause => conformance::pause(run).await,
             Self::Move => conformance::relocate(run, None).await,
             Self::Restore(order) => conformance::relocate(run, Some(order)).await,
@@ -175,15 +178,19 @@ pub async fn tour(run: &mut Run, baseline: &Baseline) -> Result<Vec<Trial>> {
     let mut passed = Vec::new();
     for (check, trial) in [
         (Check::Steady, Trial::Steady),
+        (Check::ReadOnly, Trial::ReadOnly),
         (Check::Pause, Trial::Pause),
         (Check::Move, Trial::Move),
         (Check::Restore, Trial::Restore(Order::OwnersLast)),
     ] {
-        let is_possible =
-            matches!(trial, Trial::Steady | Trial::Pause) || baseline.can_move(run.stage.scenario.steps.len());
+        let is_possible = matches!(trial, Trial::Steady | Trial::ReadOnly | Trial::Pause)
+            || baseline.can_move(run.stage.scenario.steps.len());
         if is_possible && run.stage.scenario.skips(check).is_none() {
-            trial.act(run, baseline).await?;
-            passed.push(trial);
+            match trial.act(run, baseline).await {
+                // It is then made alone, which says why it shows nothing.
+                Err(error) if trial == Trial::ReadOnly && error.is::<Inconclusive>() => {}
+                result => result.map(|()| passed.push(trial))?,
+            }
         }
     }
     finish(run, baseline).await.map(|()| passed)
@@ -239,6 +246,7 @@ impl fmt::Display for Trial {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Steady => Check::Steady.fmt(f),
+            Self::ReadOnly => Check::ReadOnly.fmt(f),
             Self::Pause => Check::Pause.fmt(f),
             Self::Move => Check::Move.fmt(f),
             Self::Restore(order) => write!(f, "{}:{order}", Check::Restore),

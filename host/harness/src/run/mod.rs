@@ -8,6 +8,7 @@ mod queue;
 mod relocate;
 mod snapshot;
 mod steps;
+mod survey;
 mod teardown;
 mod users;
 
@@ -15,6 +16,7 @@ pub use copying::Ids;
 pub use moment::Moment;
 pub use relocate::Order;
 pub use snapshot::{Snapshot, is_ready};
+pub use survey::Command;
 pub use users::is_users_secret;
 
 use crate::clusters::Clusters;
@@ -109,6 +111,7 @@ impl Run {
             http: subject.http.clone(),
             replies: Default::default(),
             mutations: (mode == Mode::Clean).then(Default::default),
+            reads: plugin.grant.spec.reads.clone(),
         };
         let clusters = Clusters::new(stage.management_kinds.clone(), stage.workload_kinds.clone(), clock);
         let recorder =

@@ -106,6 +106,9 @@ impl Run {
         if let Some(request) = unanswered {
             bail!(Inconclusive(format!("no reply is scripted for {request}")));
         }
+        if let Some(request) = self.journal().false_read.take() {
+            bail!("a rule under reads allows {request}, which the simulator counts as a change");
+        }
         self.note_moment(first_call, first_write).await?;
         if matches!(self.mode, Mode::Until(position) if position < self.journal().calls.len()) {
             self.mode = Mode::Again;

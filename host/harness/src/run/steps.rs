@@ -1,10 +1,10 @@
 //! What each step of a scenario does.
 
-use super::{Inconclusive, Mode, Order, Run};
+use super::{Command, Inconclusive, Mode, Order, Run};
 use crate::clusters::{force_delete, write};
 use crate::controllers::{Controllers, WORKLOAD};
 use crate::locked;
-use crate::scenario::{Action, Load, Placed, Reply, Several, Short, Step, Task, Values, Variables};
+use crate::scenario::{Action, CheckStep, Load, Look, Placed, Reply, Several, Short, Step, Task, Values, Variables};
 use crate::store::Store;
 use anyhow::{Context, Result, anyhow, ensure};
 use capwasm_contract::{ObjectExt, merge};
@@ -14,6 +14,10 @@ use std::time::Duration;
 impl Step {
     fn runs_plugin(&self) -> bool {
         self.settles() || matches!(self, Self::Advance(_) | Self::Move)
+    }
+
+    fn only_looks(&self) -> bool {
+        matches!(self, Self::Expect(_) | Self::Check(_) | Self::Plan(_) | Self::Orphans(_))
     }
 }
 
@@ -46,15 +50,21 @@ impl Run {
                 self.catch_up()?;
             }
         }
-        if self.mode != Mode::Clean && matches!(task.step, Step::Expect(_)) && !task.captures {
+        if self.mode != Mode::Clean && task.step.only_looks() && !task.captures {
             return Ok(());
         }
         let variables = task.scopes.iter().try_fold(self.variables.clone(), |outer, scope| outer.with(scope))?;
         // A load has more variables for each repetition.
-        let step = if matches!(task.step, Step::Load(_)) { task.step.clone() } else { variables.expand(&task.step)? };
+        let step = if matches!(task.step, Step::Load(_) | Step::Check(_)) {
+            task.step.clone()
+        } else {
+            variables.expand(&task.step)?
+        };
         match step {
             Step::Apply(Several(manifests)) => manifests.iter().try_for_each(|manifest| self.apply(manifest))?,
-            Step::Load(Short(load)) => self.load(&load, &task.manifests, variables)?,
+            Step::Load(Short(load)) => {
+                loaded(&load, &task.manifests, variables)?.iter().try_for_each(|manifest| self.apply(manifest))?
+            }
             Step::Include(_) => unreachable!("reading a scenario replaces it with the file's steps"),
             Step::Patch(patches) => {
                 for (reference, patch) in &patches {
@@ -99,6 +109,13 @@ impl Run {
             Step::Stop(Several(names)) => self.set_running(&names, false)?,
             Step::Start(Several(names)) => self.set_running(&names, true)?,
             Step::Mark => self.mark().await?,
+            Step::Check(CheckStep { file, with, patch, expect }) => {
+                let expect = variables.with(&with)?.expand(&expect)?;
+                let manifests = loaded(&Load { file, with, patch, count: None }, &task.manifests, variables)?;
+                self.expect_findings(Command::Check(&manifests), expect).await?
+            }
+            Step::Plan(Look { expect }) => self.expect_findings(Command::Plan, expect).await?,
+            Step::Orphans(Look { expect }) => self.expect_findings(Command::Orphans, expect).await?,
             Step::Expect(expect) => self.expect(&expect).await?,
         }
         Ok(())
@@ -110,27 +127,6 @@ impl Run {
             self.ledger.note_manifest(object.key(), manifest);
         }
         self.controllers.applied(&object);
-        Ok(())
-    }
-
-    fn load(&mut self, load: &Load, manifests: &[Value], mut outer: Variables) -> Result<()> {
-        if let Some(kind) = load.patch.keys().find(|kind| manifests.iter().all(|manifest| manifest["kind"] != **kind)) {
-            return Err(anyhow!("{} has no {kind} to patch", load.file.display()));
-        }
-        for index in 1..=load.count.unwrap_or(1) {
-            if load.count.is_some() {
-                outer.set("INDEX", index);
-            }
-            let variables = outer.with(&load.with)?;
-            let patches: Values = variables.expand(&load.patch)?;
-            for manifest in manifests {
-                let mut manifest = variables.expand(manifest).with_context(|| load.file.display().to_string())?;
-                if let Some(patch) = manifest["kind"].as_str().and_then(|kind| patches.get(kind)) {
-                    merge::apply(&mut manifest, patch);
-                }
-                self.apply(&manifest)?;
-            }
-        }
         Ok(())
     }
 
@@ -180,6 +176,29 @@ impl Run {
         self.world.set_workloads_reachable(self.controllers.is_running(WORKLOAD));
         Ok(())
     }
+}
+
+/// A file's manifests with their variables and patches.
+fn loaded(load: &Load, manifests: &[Value], mut outer: Variables) -> Result<Vec<Value>> {
+    if let Some(kind) = load.patch.keys().find(|kind| manifests.iter().all(|manifest| manifest["kind"] != **kind)) {
+        return Err(anyhow!("{} has no {kind} to patch", load.file.display()));
+    }
+    let mut loaded = Vec::new();
+    for index in 1..=load.count.unwrap_or(1) {
+        if load.count.is_some() {
+            outer.set("INDEX", index);
+        }
+        let variables = outer.with(&load.with)?;
+        let patches: Values = variables.expand(&load.patch)?;
+        for manifest in manifests {
+            let mut manifest = variables.expand(manifest).with_context(|| load.file.display().to_string())?;
+            if let Some(patch) = manifest["kind"].as_str().and_then(|kind| patches.get(kind)) {
+                merge::apply(&mut manifest, patch);
+            }
+            loaded.push(manifest);
+        }
+    }
+    Ok(loaded)
 }
 
 fn delete(store: &Store, object: &Value) -> Result<()> {

@@ -109,6 +109,7 @@ pub enum Check {
     TypedId,
     Pruning,
     Secrets,
+    ReadOnly,
     Sweep,
     Edits,
 }
@@ -155,6 +156,9 @@ pub enum Step {
     Stop(Several<String>),
     Start(Several<String>),
     Mark,
+    Check(CheckStep),
+    Plan(Look),
+    Orphans(Look),
     Expect(Box<Expect>),
 }
 
@@ -192,6 +196,23 @@ impl From<String> for Load {
     fn from(file: String) -> Self {
         Self { file: file.into(), ..Self::default() }
     }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CheckStep {
+    pub file: PathBuf,
+    #[serde(default)]
+    pub with: Values,
+    #[serde(default)]
+    pub patch: Values,
+    pub expect: Value,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Look {
+    pub expect: Value,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -13,6 +13,7 @@ pub use variables::{Variables, plain};
 use crate::{pattern, yaml};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use capwasm_grant::GrantSpec;
+use capwasm_manifests::yaml::read_manifests;
 use serde_json::Value;
 use serde_saphyr::Spanned;
 use std::collections::BTreeMap;
@@ -57,7 +58,7 @@ pub struct Task {
     pub step: Step,
     /// The `with` of each `include` around it, outermost first.
     pub scopes: Vec<Values>,
-    /// What a `load` names.
+    /// What a `load` or a `check` names.
     pub manifests: Vec<Value>,
     /// Whether later steps may depend on one of its patterns.
     pub captures: bool,
@@ -128,7 +129,9 @@ impl Scenario {
                 Step::Load(Short(load)) if load.count > Some(MAX_COPIES) => {
                     bail!("{place}: count is at most {MAX_COPIES}")
                 }
-                Step::Load(Short(load)) => read_manifests(&directory.join(&load.file)).context(place.clone())?,
+                Step::Load(Short(Load { file, .. })) | Step::Check(CheckStep { file, .. }) => {
+                    read_manifests(&directory.join(file)).context(place.clone())?
+                }
                 Step::Reply(reply) => check_reply(reply).map(|()| Vec::new()).context(place.clone())?,
                 _ => Vec::new(),
             };
@@ -165,6 +168,9 @@ fn patterns_of(step: &Step) -> Vec<&Value> {
     match step {
         Step::Reply(reply) => reply.when.iter().collect(),
         Step::Action(Short(action)) => action.expect.iter().collect(),
+        Step::Check(CheckStep { expect, .. }) | Step::Plan(Look { expect }) | Step::Orphans(Look { expect }) => {
+            vec![expect]
+        }
         Step::Expect(expect) => {
             let Expect { objects, conditions, resources, calls, events, logs, requests, mutations, writes, passes } =
                 &**expect;
@@ -199,15 +205,6 @@ fn checked_simulator(mut spec: SimulatorSpec, directory: &Path) -> Result<Simula
         *word = std::path::absolute(directory.join(&word))?.display().to_string();
     }
     Ok(spec)
-}
-
-/// Takes `kubectl get -o yaml` as well as plain documents.
-fn read_manifests(path: &Path) -> Result<Vec<Value>> {
-    let unlisted = |mut document: Value| match document.get_mut(if document["kind"] == "List" { "items" } else { "" }) {
-        Some(Value::Array(items)) => std::mem::take(items),
-        _ => vec![document],
-    };
-    Ok(yaml::read_all(path)?.into_iter().flat_map(unlisted).collect())
 }
 
 /// The spec of the first `WasmProvider` in a YAML file.

@@ -2,8 +2,6 @@
 
 mod garbage;
 mod kinds;
-mod rules;
-mod schema;
 
 pub(crate) use kinds::IPAM_API_VERSION;
 pub use kinds::Kinds;
@@ -12,6 +10,7 @@ use crate::{Clock, locked};
 use async_trait::async_trait;
 use capwasm_contract::{Object, ObjectExt, ObjectKey, Selector, TreeExt, merge, names};
 use capwasm_descriptor::{ApiKind, GroupKind};
+use capwasm_manifests::{Problem, builtin, schema};
 use capwasm_runtime::call::{CallError, ErrorCode, Freshness};
 use capwasm_runtime::{ObjectStore, Page, Part};
 use kinds::Served;
@@ -285,19 +284,20 @@ impl Kinds {
 /// Prunes, defaults and validates. Returns what was pruned.
 fn admit(served: &Served, old: Option<&Value>, object: &mut Value) -> Result<Vec<String>, CallError> {
     let (mut pruned, mut problems) = (Vec::new(), Vec::new());
-    rules::normalise(object, &mut pruned);
-    rules::validate(object, &mut problems);
+    builtin::normalise(object, &mut pruned);
+    builtin::validate(object, &mut problems);
     if let Some(schema) = &served.schema {
         schema::normalise(schema, object, "", &mut pruned);
         schema::validate(schema, object, "", &mut problems);
     }
     if let Some(old) = old {
-        rules::validate_update(old, object, &mut problems);
+        builtin::validate_update(old, object, &mut problems);
     }
     if problems.is_empty() {
         return Ok(pruned);
     }
-    problems.extend(pruned.iter().map(|path| format!("{path}: unknown field")));
+    problems.extend(pruned.iter().map(|path| Problem::new(path, "unknown field")));
+    let problems = Vec::from_iter(problems.iter().map(Problem::to_string));
     Err(ErrorCode::Invalid.because(format!("{} is invalid: {}", object.key(), problems.join("; "))))
 }
 

@@ -57,6 +57,26 @@ impl World {
         }
     }
 
+    /// The same clusters and simulator, with another journal.
+    pub fn seen_through(&self, probe: Arc<Probe>) -> Self {
+        let network = &self.network;
+        let network = Network {
+            probe,
+            clock: network.clock.clone(),
+            simulator: network.simulator.clone(),
+            second: network.second.clone(),
+            origins: network.origins.clone(),
+            hosts: network.hosts.clone(),
+            http: network.http.clone(),
+            replies: crate::locked(&network.replies).clone().into(),
+            mutations: None,
+            reads: Vec::new(),
+        };
+        let world = Self::new(self.clusters.clone(), network, None);
+        world.set_workloads_reachable(self.workloads_are_reachable.load(Ordering::Relaxed));
+        world
+    }
+
     pub fn turn_off_id_index(&self) {
         self.finds_ids.store(false, Ordering::Relaxed);
     }

@@ -5,6 +5,8 @@ use crate::scenario::{Reply, ReplyFault, plain};
 use crate::simulator::Simulator;
 use crate::{Clock, locked, pattern};
 use async_trait::async_trait;
+use capwasm_descriptor::ReadRule;
+use capwasm_grant::Sent;
 use capwasm_runtime::call::{CallError, ErrorCode, HttpResponse};
 use capwasm_runtime::{HttpTransport, Transport, transport::Outbound};
 use serde_json::{Map, Value, json};
@@ -63,6 +65,8 @@ pub struct Network {
     pub replies: Mutex<Vec<Reply>>,
     /// The simulator's count, if it is to be asked which requests are changes. A method does not tell.
     pub mutations: Option<AtomicU64>,
+    /// The grant's rules, of which none may allow such a change.
+    pub reads: Vec<ReadRule>,
 }
 
 impl Network {
@@ -104,8 +108,12 @@ impl Network {
         let Some(counted) = &self.mutations else { return response };
         let mutations = simulator.stats().await.map_err(broken)?.mutations;
         let is_change = counted.swap(mutations, Ordering::Relaxed) < mutations;
-        if let Some(call) = self.probe.journal().calls.last_mut() {
+        let (mut journal, Outbound { method, url, headers, body, .. }) = (self.probe.journal(), &request.outbound);
+        if let Some(call) = journal.calls.last_mut() {
             call.is_change = is_change;
+        }
+        if is_change && (Sent { method, url, headers, body }).is_read(&self.reads) {
+            journal.false_read = journal.calls.last().map(|call| call.label.clone());
         }
         response
     }

@@ -51,6 +51,8 @@ pub struct Journal {
     pub marked: BTreeSet<String>,
     /// The first request that nothing could answer.
     pub unanswered: Option<String>,
+    /// A request that the grant lists as a read, and that the simulator counted as a change.
+    pub false_read: Option<String>,
     pub step: usize,
     pub pass: usize,
     kind: String,

@@ -6,12 +6,11 @@ use crate::shared::{Admission, LockoutKey, shows_acceptance};
 use crate::transport::{Connection, Outbound, tls_bytes};
 use crate::{Granted, locked};
 use capwasm_contract::{ObjectKey, names};
-use capwasm_grant::{Route, Target, name_matches};
+use capwasm_grant::{METHODS, Route, Sent, Target, name_matches};
 use sha2::{Digest, Sha256};
 use std::net::IpAddr;
 use url::Host;
 
-const METHODS: [&str; 7] = ["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"];
 /// These would let a plugin address another server behind the granted one, or slip in a second request.
 const HOSTS_HEADERS: [&str; 10] = [
     "host",
@@ -27,6 +26,7 @@ const HOSTS_HEADERS: [&str; 10] = [
 ];
 const PAUSED: &str = "the object is paused";
 const MAX_NAME_BYTES: usize = 254;
+const MAX_ACTION_BYTES: usize = 1024;
 const MAX_HEADERS: usize = 100;
 const MAX_HEAD_BYTES: usize = 64 << 10;
 /// Twice a system's whole set of roots.
@@ -55,15 +55,19 @@ impl Gate {
         self.check_form(&request).map_err(|problem| self.denied(&doing, problem))?;
         let route = self.route(&plugin, &target).await?;
         self.check_bindings(&origin).map_err(|problem| self.denied(&doing, problem))?;
+        let operation = request.operation.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
+        let action = format!("{} {origin}{}{operation}", request.method, target.url.path());
+        let sent = Sent { method: &request.method, url: &target.url, headers: &request.headers, body: &request.body };
+        if self.env.is_read_only() {
+            self.allow_only_reads(&sent, &action)?;
+        }
+        let is_mutating = !METHODS[..3].contains(&sent.method) && !sent.is_read(&plugin.grant.spec.reads);
         let trust = route.trust(request.trust).map_err(|problem| self.denied(&doing, problem))?;
         let proxy = route.endpoint.proxy.clone();
         let addresses = if proxy.is_some() { Vec::new() } else { self.dialable_addresses(route, &target).await? };
         self.await_turn(route, &origin).await?;
         let credentials = self.admit_credentials(&origin)?;
 
-        let is_mutating = !METHODS[..3].contains(&request.method.as_str());
-        let operation = request.operation.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
-        let action = format!("{} {origin}{}{operation}", request.method, target.url.path());
         let (host, identity) = (target.host.to_string(), request.identity);
         let outbound = Outbound {
             method: request.method,
@@ -106,6 +110,18 @@ impl Gate {
     /// It has a breaker of its own: a remembered lookup must not count as an answer from the endpoint.
     async fn look_up(&self, name: &str) -> Result<Vec<IpAddr>, CallError> {
         self.through_circuit_breaker(&format!("the lookup of {name}"), self.env.transport().resolve(name)).await
+    }
+
+    fn allow_only_reads(&self, sent: &Sent, action: &str) -> Result<(), CallError> {
+        if sent.is_read(&self.plugin.grant.spec.reads) {
+            return Ok(());
+        }
+        // What the plugin itself calls a read is not the change that it would make next.
+        if sent.is_read(&self.plugin.descriptor.permissions.reads) {
+            let advice = "spec.reads lacks a rule that `capwasm plugin grant` prints";
+            return Err(self.denied(format_args!("{action} as a read"), advice));
+        }
+        Err(ErrorCode::Withheld.because(self.masker.display(action, MAX_ACTION_BYTES)))
     }
 
     fn check_form(&self, request: &HttpRequest) -> Result<(), String> {

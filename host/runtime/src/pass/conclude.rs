@@ -29,7 +29,7 @@ pub(super) fn conclude(
     if let Some(observer) = gate.observer.take() {
         observer.finished(&outcome, &gate.masker);
     }
-    if let Some(problem) = outcome.check(kind.role, &gate.object).err().filter(|_| export != Export::Paused) {
+    if let Some(problem) = outcome.check(kind.role, &gate.object).err().filter(|_| export.is_stored()) {
         outcome = Verdict::Permanent(Cause { reason: "InvalidResult".to_owned(), message: problem }).into();
     }
     mask(&gate.masker, &mut outcome);

@@ -4,6 +4,7 @@
 mod block;
 mod conclude;
 mod deletion;
+mod inquiry;
 mod owners;
 mod policy;
 mod secret;
@@ -18,6 +19,7 @@ use capwasm_contract::{
 };
 use capwasm_descriptor::{Kind, Role};
 use conclude::{Conclusion, conclude};
+pub use inquiry::{Inquiry, inquire};
 use serde_json::json;
 use std::{sync::Arc, time::Duration};
 
@@ -168,7 +170,7 @@ impl Pass<'_> {
 
     async fn finish(&mut self, export: Export, conclusion: Conclusion) -> Result<Next, CallError> {
         match export {
-            Export::Paused => Ok(conclusion.next),
+            Export::Paused | Export::Check | Export::ListMarked => Ok(conclusion.next),
             Export::Delete => self.finish_deletion(conclusion).await,
             Export::ReconcileCluster | Export::ReconcileMachine | Export::ReconcileResource => {
                 let next = self.store(conclusion).await?;

@@ -27,19 +27,22 @@ pub enum GuestError {
     HostOutOfMemory,
     #[error("a list broke off after its first page: {0}")]
     ListBrokeOff(String),
+    #[error("{0} was not sent, because spec.reads does not list it")]
+    Withheld(String),
     #[error("the plugin was stopped: {0}")]
     Trapped(String),
 }
 
 impl GuestError {
     pub fn is_plugins_fault(&self) -> bool {
-        !matches!(self, Self::HostOutOfMemory | Self::ListBrokeOff(_))
+        !matches!(self, Self::HostOutOfMemory | Self::ListBrokeOff(_) | Self::Withheld(_))
     }
 
     pub fn cause(&self) -> Cause {
         let reason = match self {
             Self::HostOutOfMemory => "HostOutOfMemory",
             Self::ListBrokeOff(_) => "ApiServerUnavailable",
+            Self::Withheld(_) => "Withheld",
             Self::Trapped(_) => "PluginTrapped",
             _ => "LimitExceeded",
         };

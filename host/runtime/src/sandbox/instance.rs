@@ -2,7 +2,7 @@
 
 use super::error::{COPY_ALLOWANCE, GuestError};
 use super::{Module, memory::Limiter, qualified};
-use crate::call::{Answer, Call, Imports, Level};
+use crate::call::{Answer, Call, ErrorCode, Imports, Level};
 use capwasm_grant::Limits;
 use jiff::Timestamp;
 use rand::{SeedableRng, rngs::StdRng};
@@ -31,7 +31,11 @@ pub(super) struct State {
 impl State {
     pub async fn call(&mut self, call: Call) -> wasmtime::Result<Answer> {
         self.count_call()?;
-        Ok(self.imports.call(call).await)
+        match self.imports.call(call).await {
+            // A plugin must tolerate being cut off, whereas an error would lead it to clean up or try another way.
+            Err(error) if error.code == ErrorCode::Withheld => Err(GuestError::Withheld(error.message).into()),
+            answer => Ok(answer),
+        }
     }
 
     pub fn count_call(&mut self) -> wasmtime::Result<()> {

@@ -31,7 +31,7 @@ use wasmtime::component::{HasSelf, InstancePre, Linker};
 
 /// The package whose interfaces this host implements. Any 0.1.x matches.
 pub const INTERFACE: &str = "capwasm:provider@0.1.1";
-pub const OPTIONAL_INTERFACES: [&str; 4] = ["resources", "pause", "admission", "conversion"];
+pub const OPTIONAL_INTERFACES: [&str; 6] = ["resources", "pause", "admission", "conversion", "preflight", "inventory"];
 
 /// Five real providers need a tenth of this.
 const MAX_DESCRIPTOR_BYTES: usize = 4 << 20;
@@ -90,6 +90,8 @@ pub enum Export {
     ReconcileResource,
     Delete,
     Paused,
+    Check,
+    ListMarked,
 }
 
 impl Export {
@@ -108,7 +110,18 @@ impl Export {
             Self::ReconcileResource => ("resources", "reconcile-resource"),
             Self::Delete => ("lifecycle", "delete"),
             Self::Paused => ("pause", "paused"),
+            Self::Check => ("preflight", "check"),
+            Self::ListMarked => ("inventory", "list-marked"),
         }
+    }
+
+    pub(crate) fn interface(self) -> &'static str {
+        self.path().0
+    }
+
+    /// Whether its outcome goes onto the object.
+    pub(crate) fn is_stored(self) -> bool {
+        !matches!(self, Self::Paused | Self::Check | Self::ListMarked)
     }
 }
 
@@ -212,10 +225,10 @@ impl Module {
     ) -> (Box<I>, Result<Outcome, GuestError>) {
         let mut guest = Guest::new(self, imports, *limits, invocation.time, invocation.seed);
         let (path, request) = (invocation.export.path(), (bindings::request(invocation),));
-        let outcome = if invocation.export == Export::Paused {
-            guest.call(path, request).await.map(|verdict| bindings::verdict(verdict).into())
-        } else {
-            guest.call(path, request).await.map(|outcome| bindings::outcome(outcome, MAX_STATUS_BYTES))
+        let outcome = match invocation.export {
+            Export::Paused => guest.call(path, request).await.map(|verdict| bindings::verdict(verdict).into()),
+            Export::Check | Export::ListMarked => guest.call(path, request).await.map(bindings::inquired),
+            _ => guest.call(path, request).await.map(|outcome| bindings::outcome(outcome, MAX_STATUS_BYTES)),
         };
         let imports: Box<dyn Any> = guest.into_imports();
         (imports.downcast().expect("a guest keeps the imports that it was given"), outcome)

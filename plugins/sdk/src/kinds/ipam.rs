@@ -24,7 +24,7 @@
 
 use super::{CLUSTER_NAME_LABEL, ContractReference, NameReference, cluster_selector};
 use crate::descriptor::{ObjectRule, Verb};
-use crate::{Api, Empty, Object, OwnerReference, Pass, Resource, Result, Stop, log, resource, system};
+use crate::{Api, Empty, Metadata, Object, OwnerReference, Pass, Resource, Result, Stop, log, resource, system};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -105,15 +105,15 @@ impl Claim<'_> {
     ///
     /// `IPAllocationFailed` if the pool has given up on the claim. It is then made anew after a while.
     pub fn ensure(self) -> Result<Option<Lease>> {
-        self.ask(true)
+        self.ask(true, None)
     }
 
     /// Like [`Claim::ensure`], but makes no claim that is missing: a server that has booted would not take its address.
     pub fn keep(self) -> Result<Option<Lease>> {
-        self.ask(false)
+        self.ask(false, None)
     }
 
-    fn ask(self, may_create: bool) -> Result<Option<Lease>> {
+    fn ask(self, may_create: bool, metadata: Option<&Metadata>) -> Result<Option<Lease>> {
         let claims = Api::<IPAddressClaim>::local();
         let adopt = |claim: &mut Object<IPAddressClaim>| {
             claim.metadata.labels.insert(CLUSTER_NAME_LABEL.to_owned(), self.cluster.to_owned());
@@ -126,6 +126,7 @@ impl Claim<'_> {
             }
             let spec = ClaimSpec { cluster_name: Some(self.cluster.to_owned()), pool_ref: self.pool.clone() };
             let mut claim = Object::new(self.name, spec);
+            claim.metadata = Metadata { name: self.name.to_owned(), ..metadata.cloned().unwrap_or_default() };
             adopt(&mut claim);
             return claims.create(&claim).map(|_| None);
         };
@@ -169,6 +170,7 @@ pub struct ClaimSet {
     owner: OwnerReference,
     cluster: Option<String>,
     finalizer: &'static str,
+    metadata: Vec<Metadata>,
 }
 
 impl ClaimSet {
@@ -182,7 +184,14 @@ impl ClaimSet {
             Some(name) => Some(name.to_owned()),
             None => pass.try_cluster()?.map(|cluster| cluster.metadata.name),
         };
-        Ok(Self { wanted: wanted.into_iter().collect(), owner: pass.object.as_controller(), cluster, finalizer })
+        let (wanted, owner) = (wanted.into_iter().collect(), pass.object.as_controller());
+        Ok(Self { wanted, owner, cluster, finalizer, metadata: Vec::new() })
+    }
+
+    /// Has new claims start with these labels and annotations, in the order of `wanted`. The plugin must ask for their
+    /// prefixes too.
+    pub fn with_metadata(self, metadata: impl IntoIterator<Item = Metadata>) -> Self {
+        Self { metadata: metadata.into_iter().collect(), ..self }
     }
 
     /// Makes every claim, and returns the addresses so far, in the order of `wanted`.
@@ -241,11 +250,11 @@ impl ClaimSet {
 
     /// Every claim is asked for before any failure is returned.
     fn ask(&self, may_create: bool) -> Result<Vec<Option<Lease>>> {
-        let answers = self.wanted.iter().map(|(name, pool)| {
+        let answers = self.wanted.iter().enumerate().map(|(index, (name, pool))| {
             let cluster = self.cluster.as_deref();
             let cluster = cluster.ok_or_else(|| Stop::waiting("WaitingForCluster", "its Cluster is not there"))?;
             Claim { name, pool: pool.clone(), cluster, owner: self.owner.clone(), finalizer: self.finalizer }
-                .ask(may_create)
+                .ask(may_create, self.metadata.get(index))
         });
         Vec::from_iter(answers).into_iter().collect()
     }

@@ -11,7 +11,7 @@ mod machine;
 mod template;
 
 use api::{ToyCluster, ToyClusterTemplate, ToyDisk, ToyLegacyCluster, ToyMachine, ToyMachineTemplate};
-use capwasm_sdk::descriptor::{EndpointSource, Knob, Predecessor};
+use capwasm_sdk::descriptor::{EndpointSource, Knob, Predecessor, ReadRule};
 use capwasm_sdk::kinds::ipam::IPAddressClaim;
 use capwasm_sdk::prelude::*;
 
@@ -37,6 +37,7 @@ fn provider() -> Provider {
         )
         .setting(machine::DEFAULT_ZONE, "north", "The zone of a Machine that names no failure domain.")
         .endpoint("Each toy cloud that an object names", None)
+        .reads(|| vec![ReadRule::new("GET", "/**"), ReadRule::new("POST", "/login")])
         .secrets(credentials::<ToyCluster>("spec"))
         .secrets(credentials::<ToyLegacyCluster>("spec"))
         .secrets(credentials::<ToyMachine>("spec"))

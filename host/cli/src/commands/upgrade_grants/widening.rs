@@ -23,6 +23,10 @@ pub fn widened(applied: &GrantSpec, plugin: &Descriptor, withheld: &[&str]) -> R
         }
         spec[list] = json!(rules);
     }
+    if !applied.missing_reads(plugin).is_empty() {
+        let new = plugin.permissions.reads.iter().filter(|rule| !applied.reads.contains(rule));
+        spec["reads"] = json!(Vec::from_iter(applied.reads.iter().chain(new)));
+    }
     // A plugin asks for this where its own objects limit a Secret's users, as an identity does.
     for asked in plugin.permissions.secrets.iter().filter(|rule| !rule.used_by.is_empty()).map(|rule| json!(rule)) {
         let rules = spec.get_mut("secrets").and_then(Value::as_array_mut).into_iter().flatten();

@@ -1,5 +1,6 @@
 //! The API server's rules for metadata and for its own kinds.
 
+use crate::Problem;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use capwasm_contract::{ObjectExt, names};
 use serde_json::{Value, json};
@@ -61,48 +62,58 @@ fn is_subdomain(name: &str) -> bool {
     name.len() <= 253 && name.split('.').all(is_part)
 }
 
-pub fn validate(object: &Value, problems: &mut Vec<String>) {
+pub fn validate(object: &Value, problems: &mut Vec<Problem>) {
     if !is_subdomain(object.name()) {
-        problems.push(format!("metadata.name: {:?} is not a lowercase RFC 1123 subdomain", object.name()));
+        problems
+            .push(Problem::new("metadata.name", format!("{:?} is not a lowercase RFC 1123 subdomain", object.name())));
     }
     for (key, value) in entries(object, "/metadata/labels") {
         let is_value = value.as_str().is_some_and(|text| text.is_empty() || (is_key(text) && !text.contains('/')));
         if !is_key(key) || !is_value {
-            problems.push(format!("metadata.labels: {key}: {value} is not a valid label"));
+            problems.push(Problem::new("metadata.labels", format!("{key}: {value} is not a valid label")));
         }
     }
     let mut size = 0;
     for (key, value) in entries(object, "/metadata/annotations") {
         size += key.len() + value.as_str().map_or(0, str::len);
         if !is_key(&key.to_lowercase()) || !value.is_string() {
-            problems.push(format!("metadata.annotations: {key} needs a qualified name and a string value"));
+            problems
+                .push(Problem::new("metadata.annotations", format!("{key} needs a qualified name and a string value")));
         }
     }
     if size > MAX_ANNOTATION_BYTES {
-        problems.push(format!("metadata.annotations: {size} bytes are more than {MAX_ANNOTATION_BYTES}"));
+        problems
+            .push(Problem::new("metadata.annotations", format!("{size} bytes are more than {MAX_ANNOTATION_BYTES}")));
     }
     let malformed = object.finalizers().into_iter().filter(|finalizer| !is_key(finalizer));
-    problems.extend(malformed.map(|finalizer| format!("metadata.finalizers: {finalizer:?} is not a qualified name")));
+    problems.extend(
+        malformed
+            .map(|finalizer| Problem::new("metadata.finalizers", format!("{finalizer:?} is not a qualified name"))),
+    );
     validate_owners(object, problems);
     if names::is_secret(&object.group_kind()) {
         let is_encoded = |value: &Value| value.as_str().is_some_and(|text| BASE64_STANDARD.decode(text).is_ok());
         let malformed = entries(object, "/data").filter(|(_, value)| !is_encoded(value));
-        problems.extend(malformed.map(|(key, _)| format!("data.{key}: must be a string, in base64 under data")));
+        problems.extend(
+            malformed.map(|(key, _)| Problem::new(format!("data.{key}"), "must be a string, in base64 under data")),
+        );
     }
 }
 
-fn validate_owners(object: &Value, problems: &mut Vec<String>) {
+fn validate_owners(object: &Value, problems: &mut Vec<Problem>) {
     for owner in object["metadata"]["ownerReferences"].as_array().into_iter().flatten() {
         let missing = ["apiVersion", "kind", "name", "uid"].into_iter();
         let missing = missing.filter(|field| owner[field].as_str().is_none_or(str::is_empty));
-        problems.extend(missing.map(|field| format!("metadata.ownerReferences.{field}: must not be empty")));
+        problems.extend(
+            missing.map(|field| Problem::new(format!("metadata.ownerReferences.{field}"), "must not be empty")),
+        );
     }
     if object.owners().iter().filter(|owner| owner.controller).count() > 1 {
-        problems.push("metadata.ownerReferences: only one reference can have controller set to true".to_owned());
+        problems.push(Problem::new("metadata.ownerReferences", "only one reference can have controller set to true"));
     }
 }
 
-pub fn validate_update(old: &Value, new: &Value, problems: &mut Vec<String>) {
+pub fn validate_update(old: &Value, new: &Value, problems: &mut Vec<Problem>) {
     let mut immutable = vec!["/kind", "/metadata/name", "/metadata/namespace", "/metadata/uid"];
     let kind = old.group_kind();
     if names::is_secret(&kind) {
@@ -115,8 +126,9 @@ pub fn validate_update(old: &Value, new: &Value, problems: &mut Vec<String>) {
         immutable.push("/spec/providerID");
     }
     let changed = immutable.into_iter().filter(|pointer| old.pointer(pointer) != new.pointer(pointer));
-    problems.extend(changed.map(|pointer| format!("{}: field is immutable", pointer[1..].replace('/', "."))));
+    problems.extend(changed.map(|pointer| Problem::new(pointer[1..].replace('/', "."), "field is immutable")));
     if old.is_deleting() && new.finalizers().iter().any(|finalizer| !old.finalizers().contains(finalizer)) {
-        problems.push("metadata.finalizers: no new finalizers can be added if the object is being deleted".to_owned());
+        problems
+            .push(Problem::new("metadata.finalizers", "no new finalizers can be added if the object is being deleted"));
     }
 }

@@ -1,6 +1,6 @@
-//! What the API server does with a structural schema: prune, default, validate. CEL rules are not evaluated.
+//! What the API server does with a structural schema: prune, default, validate.
 
-use crate::pattern::regex;
+use crate::{Problem, regex};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::Value;
 use std::net::{Ipv4Addr, Ipv6Addr};
@@ -52,19 +52,31 @@ pub fn normalise(schema: &Value, value: &mut Value, path: &str, pruned: &mut Vec
     }
 }
 
+/// The fields that the schema knows beside one that [`normalise`] has dropped.
+pub fn siblings<'a>(schema: &'a Value, path: &str) -> Vec<&'a str> {
+    let mut steps = Vec::from_iter(path.split('.'));
+    steps.pop();
+    let parent = steps.into_iter().try_fold(schema, |schema, step| {
+        let mut parts = step.split('[');
+        let field = schema_of_field(schema, parts.next()?)?;
+        Some(parts.fold(field, |list, _| &list["items"]))
+    });
+    parent.and_then(|parent| parent["properties"].as_object()).into_iter().flatten().map(|(name, _)| &**name).collect()
+}
+
 /// Notes each way in which the value breaks the schema.
-pub fn validate(schema: &Value, value: &Value, path: &str, problems: &mut Vec<String>) {
+pub fn validate(schema: &Value, value: &Value, path: &str, problems: &mut Vec<Problem>) {
     if value.is_null() && schema["nullable"] == true {
         return;
     }
     if let Err(problem) = check_type(schema, value).and_then(|()| check_value(schema, value)) {
-        problems.push(format!("{path}: {problem}"));
+        problems.push(Problem::new(path, problem));
     }
     match value {
         Value::Object(fields) => {
             let missing = list(schema, "required").iter().filter_map(Value::as_str);
             let missing = missing.filter(|name| !fields.contains_key(*name));
-            problems.extend(missing.map(|name| format!("{}: Required value", child(path, name))));
+            problems.extend(missing.map(|name| Problem::new(child(path, name), "Required value")));
             for (name, field) in fields {
                 if let Some(known) = schema_of_field(schema, name) {
                     validate(known, field, &child(path, name), problems);

@@ -1,0 +1,20 @@
+//! Says on standard error how far a long step is, in lines that a log can keep.
+
+use capwasm_runtime::locked;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+const INTERVAL: Duration = Duration::from_secs(2);
+
+/// Announces the step, and returns what to tell how many of how many are done.
+pub fn begin(step: String) -> impl Fn(usize, usize) + Sync {
+    eprintln!("{step}");
+    let last = Mutex::new(Instant::now());
+    move |done, all| {
+        let mut last = locked(&last);
+        if last.elapsed() >= INTERVAL {
+            *last = Instant::now();
+            eprintln!("{step}: {done} of {all}");
+        }
+    }
+}
