@@ -16,15 +16,22 @@ Json = dict[str, Any]
 PATTERNS = {"integer": r"-?\d+", "number": r"-?\d+(\.\d*)?", "boolean": "[01]"}
 # Proxmox sends these although the schemas of its replies leave them out.
 UNDESCRIBED_FIELDS = {"content", "digest", "meta", "path", "shared", "tokenid", "type"}
-# The reference leaves this call out. It is declared so in pve-manager's PVE/API2/Certificates.pm.
-CERTIFICATES = {
-    "/nodes/{node}/certificates/info": {
-        "GET": {
-            "allowtoken": 1,
-            "parameters": {"properties": {"node": {"type": "string"}}},
-            "returns": {"items": {"properties": {"filename": {"optional": 1}, "fingerprint": {"optional": 1}}}},
-        }
-    }
+TEXT = {"type": "string"}
+VM = {"node": TEXT, "vmid": {"type": "integer"}}
+
+
+def declared(parameters: Json, fields: list[str]) -> Json:
+    """Describe a call whose reply is a list of objects with some of these fields."""
+    items = {"properties": {field: {"optional": 1} for field in fields}}
+    return {"allowtoken": 1, "parameters": {"properties": parameters}, "returns": {"items": items}}
+
+
+# The reference leaves these calls out. They are declared so under PVE/API2 in pve-manager and qemu-server.
+FURTHER_CALLS = {
+    "/nodes/{node}/certificates/info": {"GET": declared({"node": TEXT}, ["filename", "fingerprint"])},
+    "/nodes/{node}/network": {"GET": declared({"node": TEXT, "type": {"enum": ["any_bridge"]}}, ["iface", "active"])},
+    "/nodes/{node}/qemu/{vmid}/snapshot": {"GET": declared(VM, ["name", "description"])},
+    "/pools": {"GET": declared({}, ["poolid"])},
 }
 
 
@@ -108,7 +115,7 @@ def check(request: Json, api: Json) -> Iterator[str]:
 
 
 def main(record: str, schema: str) -> int:
-    api = CERTIFICATES | json.loads(Path(schema).read_text())
+    api = FURTHER_CALLS | json.loads(Path(schema).read_text())
     requests = [json.loads(line) for file in Path(record).glob("*.jsonl") for line in file.read_text().splitlines()]
     problems = {f"{request['call']}: {problem}" for request in requests for problem in check(request, api)}
     calls = {request["call"] for request in requests}

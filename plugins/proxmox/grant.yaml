@@ -15,6 +15,25 @@ spec:
       # The SHA-256 fingerprint of that node's certificate. To outlast its renewal, put pve-root-ca.pem under caBundle
       # instead. Remove this line if a public authority signs it, or if each cluster's Secret has root_ca.
       thumbprint: "${PROXMOX_THUMBPRINT}"
+  reads:
+    - {method: GET, path: "/**/access/permissions"}
+    - {method: GET, path: "/**/cluster/nextid"}
+    - {method: GET, path: "/**/cluster/resources"}
+    - {method: GET, path: "/**/nodes"}
+    - {method: GET, path: "/**/nodes/*/certificates/info"}
+    - {method: GET, path: "/**/nodes/*/dns"}
+    - {method: GET, path: "/**/nodes/*/network"}
+    - {method: GET, path: "/**/nodes/*/qemu"}
+    - {method: GET, path: "/**/nodes/*/qemu/*/agent/*"}
+    - {method: GET, path: "/**/nodes/*/qemu/*/config"}
+    - {method: GET, path: "/**/nodes/*/qemu/*/snapshot"}
+    - {method: GET, path: "/**/nodes/*/qemu/*/status/current"}
+    - {method: GET, path: "/**/nodes/*/query-url-metadata"}
+    - {method: GET, path: "/**/nodes/*/storage/*/content"}
+    - {method: GET, path: "/**/nodes/*/tasks/**"}
+    - {method: GET, path: "/**/pools"}
+    - {method: GET, path: "/**/storage"}
+    - {method: POST, path: "/**/access/ticket"}
   objects:
     - kind: IPAddressClaim.ipam.cluster.x-k8s.io
       verbs: [get, list, create, patch, delete]

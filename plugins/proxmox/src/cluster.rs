@@ -3,11 +3,10 @@
 use crate::api::ProxmoxCluster;
 use crate::client::{Node, Volume};
 use crate::connection::{self, Connection};
+use crate::marked::{self, MAX_VMS_READ};
 use crate::storage::{self, Record};
-use capwasm_sdk::{FailureDomain, prelude::*};
+use capwasm_sdk::{Checklist, FailureDomain, Inventory, prelude::*};
 
-/// A call may make only so many requests. In a larger installation, a seed that is left over stays.
-const MAX_VMS_READ: usize = 600;
 const MAX_FAILURE_DOMAINS: usize = 100;
 
 type ClusterPass = Pass<ProxmoxCluster>;
@@ -26,6 +25,14 @@ impl Reconcile for ProxmoxCluster {
             Err(stop) if storage::was_connected(&pass.object) || stop.is_contention() => Err(stop),
             _ => Ok(()),
         }
+    }
+
+    fn check(pass: &mut ClusterPass, list: &mut Checklist) -> Result<()> {
+        crate::check::cluster(&pass.object, list)
+    }
+
+    fn list_marked(pass: &mut ClusterPass, inventory: &mut Inventory) -> Result<()> {
+        marked::list(&Connection::open(&pass.object)?.client, inventory)
     }
 }
 
@@ -79,6 +86,7 @@ fn clean_up(proxmox: &Connection) -> Result<()> {
 fn remove_unused_seeds(proxmox: &Connection, node: &str, online: &[Node]) -> Result<()> {
     let (files, mut vms, mut in_drives) = (proxmox.files(), proxmox.client.guests()?, Vec::new());
     vms.retain(|guest| guest.kind == "qemu" && !guest.template && online.iter().any(|node| node.name == guest.node));
+    // In a larger installation, a seed that is left over stays.
     let can_tell = vms.len() * online.len() <= MAX_VMS_READ;
     for guest in vms.iter().filter(|_| can_tell) {
         let vm = proxmox.client.vm(&guest.node, guest.id)?;

@@ -2,13 +2,16 @@
 
 mod api;
 mod capacity;
+mod check;
 mod client;
 mod cluster;
 mod connection;
 mod files;
 mod machine;
+mod marked;
 mod notes;
 mod predecessor;
+mod preflight;
 mod scheduler;
 mod seed;
 mod storage;
@@ -27,6 +30,7 @@ fn provider() -> Provider {
         .setting(scheduler::SETTING, scheduler::SHIPPED_SETTING, "YAML that turns the scheduler's plugins on and off.")
         .switch(machine::EJECT_SETTING, true, "Removes a VM's seed ISO once its Machine has a Node.")
         .endpoint("Each Proxmox VE API that a cluster names", None)
+        .reads(client::reads)
         .secrets(SecretRule::referenced(
             credentials.namespace_field("namespace"),
             &[SecretVerb::Read, SecretVerb::EditMetadata],

@@ -23,11 +23,20 @@ pub fn for_fresh_clone(machine: &Object<impl Resource>, uuid: &str) -> String {
 }
 
 pub fn is_fresh_clone(vm: &Vm, uuid: &str) -> bool {
-    vm.config.get("description").and_then(|text| after(text, SETTING_UP)) == Some(uuid)
+    future_uuid(vm) == Some(uuid)
+}
+
+/// The UUID that a fresh clone is to have.
+pub fn future_uuid(vm: &Vm) -> Option<&str> {
+    after(vm.config.get("description")?, SETTING_UP)
+}
+
+pub fn mark(vm: &Vm) -> Option<&str> {
+    after(vm.config.get("description")?, MARK)
 }
 
 pub fn judge(machine: &Object<impl Resource>, vm: &Vm) -> Marked {
-    Mark::of(machine).judge(vm.config.get("description").and_then(|text| after(text, MARK)))
+    Mark::of(machine).judge(mark(vm))
 }
 
 /// The rest of the last line that begins so. An administrator may have added notes below it.

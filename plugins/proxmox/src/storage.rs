@@ -69,7 +69,7 @@ impl<'a> ClusterStorage<'a> {
         format!("{}:{content}/{file_name}", self.id)
     }
 
-    fn definition(&self) -> Result<Option<StorageDefinition>> {
+    pub fn definition(&self) -> Result<Option<StorageDefinition>> {
         Ok(self.client.storage_definitions()?.into_iter().find(|found| found.storage == self.id))
     }
 

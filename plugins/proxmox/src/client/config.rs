@@ -96,6 +96,10 @@ impl<'a> Drive<'a> {
     }
 }
 
+pub(super) fn split_tags(text: &str) -> impl Iterator<Item = &str> {
+    text.split([';', ',', ' ']).filter(|tag| !tag.is_empty())
+}
+
 /// One value from text such as `a=1,b=2`.
 pub fn property<'a>(text: &'a str, name: &str) -> Option<&'a str> {
     text.split(',').find_map(|part| part.strip_prefix(name)?.strip_prefix('='))

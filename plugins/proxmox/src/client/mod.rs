@@ -3,6 +3,7 @@
 mod config;
 mod error;
 mod nodes;
+mod reads;
 mod reply;
 mod session;
 mod size;
@@ -18,6 +19,7 @@ use serde::de::DeserializeOwned;
 pub use {
     config::{Config, property},
     nodes::Node,
+    reads::reads,
     session::Credentials,
     size::{bytes, is_decimal},
     storage::{Download, StorageDefinition, Volume},
@@ -92,6 +94,12 @@ impl Client {
 
     fn get<T: DeserializeOwned>(&self, path: &str, parameters: &[(&str, &str)]) -> Result<T> {
         self.ask(path, parameters)?.data()
+    }
+
+    /// One field of each entry in a list.
+    fn names(&self, path: &str, parameters: &[(&str, &str)], field: &str) -> Result<Vec<String>> {
+        let entries: Vec<serde_json::Value> = self.get(path, parameters)?;
+        Ok(entries.iter().filter_map(|entry| entry[field].as_str().map(str::to_owned)).collect())
     }
 }
 

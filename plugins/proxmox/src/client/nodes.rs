@@ -69,6 +69,16 @@ impl Client {
         Ok(self.nodes()?.into_iter().filter(Node::is_online).map(|node| node.name).collect())
     }
 
+    /// The node's bridges and VNets that the credentials may see.
+    pub fn bridges(&self, node: &str) -> Result<Vec<String>> {
+        self.names(&node_path(node, "/network"), &[("type", "any_bridge")], "iface")
+    }
+
+    /// Has the node ask for a URL's headers.
+    pub fn probe_url(&self, node: &str, url: &str) -> Result<()> {
+        self.ask(&node_path(node, "/query-url-metadata"), &[("url", url)])?.succeeded()
+    }
+
     pub fn resolver(&self, node: &str) -> Result<Resolver> {
         self.get(&node_path(node, "/dns"), &[])
     }

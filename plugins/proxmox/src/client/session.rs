@@ -3,7 +3,7 @@
 use super::{Attempt, Client, Error, Reply};
 use capwasm_sdk::prelude::*;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 /// Well within the two hours that a ticket lasts.
 const TICKET_SECONDS: u32 = 90 * 60;
@@ -46,7 +46,18 @@ impl Client {
 
     /// Whether the credentials have a privilege at a path such as `/pool/a`.
     pub fn has_privilege(&self, path: &str, privilege: &str) -> Result<bool> {
-        Ok(self.get::<Value>("/access/permissions", &[("path", path)])?[path].get(privilege).is_some())
+        Ok(self.privileges(path)?.contains_key(privilege))
+    }
+
+    /// Each privilege that the credentials have at that path, with whether it holds below it too.
+    pub fn privileges(&self, path: &str) -> Result<Map<String, Value>> {
+        let by_path: Value = self.get("/access/permissions", &[("path", path)])?;
+        Ok(by_path[path].as_object().cloned().unwrap_or_default())
+    }
+
+    /// The resource pools on which the credentials have `Pool.Audit`.
+    pub fn pools(&self) -> Result<Vec<String>> {
+        self.names("/pools", &[], "poolid")
     }
 
     /// The name that Proxmox puts on this client's tasks.

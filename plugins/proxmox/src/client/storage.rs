@@ -16,6 +16,13 @@ pub struct StorageDefinition {
     digest: Option<String>,
 }
 
+impl StorageDefinition {
+    /// False for the types that hold nothing but disks or backups.
+    pub fn takes_files(&self) -> bool {
+        !matches!(self.kind.as_str(), "lvm" | "lvmthin" | "zfs" | "zfspool" | "rbd" | "iscsi" | "iscsidirect" | "pbs")
+    }
+}
+
 /// A storage as one node sees it.
 #[derive(Deserialize)]
 pub struct NodeStorage {

@@ -1,3 +1,4 @@
+use super::config::split_tags;
 use super::reply::{flag, whole};
 use super::{Client, Config, Parameters, Reply, Upid, node_path};
 use capwasm_sdk::prelude::*;
@@ -44,6 +45,16 @@ pub struct Guest {
     pub template: bool,
     #[serde(default)]
     pub tags: String,
+}
+
+impl Guest {
+    pub fn tags(&self) -> impl Iterator<Item = &str> {
+        split_tags(&self.tags)
+    }
+
+    pub fn has_tag(&self, tag: &str) -> bool {
+        self.tags().any(|held| held.eq_ignore_ascii_case(tag))
+    }
 }
 
 #[derive(Deserialize)]
@@ -110,6 +121,12 @@ impl Client {
     pub fn try_vm(&self, node: &str, id: u64) -> Result<Option<Vm>> {
         let config = self.ask_node(&vm_path(node, id, "/config"), CURRENT)?.and_then(|reply| reply.data().ok());
         Ok(config.map(|config| Vm { node: node.to_owned(), id, config }))
+    }
+
+    pub fn snapshots(&self, node: &str, id: u64) -> Result<Vec<String>> {
+        let names = self.names(&vm_path(node, id, "/snapshot"), &[], "name")?;
+        // That entry stands for the VM as it is now.
+        Ok(names.into_iter().filter(|name| name != "current").collect())
     }
 
     pub fn create_vm(&self, node: &str, parameters: &Parameters) -> Result<Upid> {

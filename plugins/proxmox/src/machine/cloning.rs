@@ -10,11 +10,12 @@ use capwasm_sdk::prelude::*;
 #[derive(Clone)]
 pub struct Template {
     pub node: String,
-    id: u64,
+    pub id: u64,
     /// That of its boot disk.
     pub storage: String,
     /// Whether all its disks are on shared storage, so that it can be cloned to another node.
     is_portable: bool,
+    pub has_cloud_init_drive: bool,
 }
 
 /// The templates that a spec selects: at least one, and at most one on each node.
@@ -43,6 +44,10 @@ impl Templates {
         Ok(Some(Self(templates)))
     }
 
+    pub fn all(&self) -> &[Template] {
+        &self.0
+    }
+
     pub fn for_node(&self, node: &str) -> Option<&Template> {
         match &self.0[..] {
             [only] if only.is_portable => Some(only),
@@ -52,7 +57,7 @@ impl Templates {
 }
 
 fn is_selected(spec: &MachineSpec, node: &str, guest: &Guest) -> bool {
-    let has_tag = |tag: &String| guest.tags.split([';', ',', ' ']).any(|held| held.eq_ignore_ascii_case(tag));
+    let has_tag = |tag: &String| guest.has_tag(tag);
     let by_tags = spec.template_selector.as_ref().is_some_and(|wanted| wanted.match_tags.iter().all(has_tag));
     // A deleted template's ID soon belongs to somebody's VM, which is cloned only from a snapshot named in the spec.
     let by_id = spec.template_id == Some(guest.id) && (guest.template || given(&spec.snap_name).is_some());
@@ -67,7 +72,8 @@ fn inspect(proxmox: &Connection, template: &Vm) -> Result<Template> {
     let storage =
         storage.ok_or_else(|| Stop::transient("TemplateNotFound", format!("VM {} has no disk", template.id)))?;
     let is_portable = template.config.drives().filter_map(|drive| storage_of(drive.volume())).all(is_shared);
-    Ok(Template { node: template.node.clone(), id: template.id, storage, is_portable })
+    let has_cloud_init_drive = template.config.drives().any(|drive| drive.is_cloud_init());
+    Ok(Template { node: template.node.clone(), id: template.id, storage, is_portable, has_cloud_init_drive })
 }
 
 pub fn start(pass: &mut MachinePass, proxmox: &Connection, template: &Template, node: &str, id: u64) -> Stop {

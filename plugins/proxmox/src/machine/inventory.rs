@@ -13,6 +13,10 @@ impl Inventory {
         client.nodes()?.into_iter().map(with_vms).collect::<Result<_>>().map(Self)
     }
 
+    pub fn node_names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(node, _)| node.name.as_str())
+    }
+
     pub fn live(&self) -> impl Iterator<Item = (&Node, &[Guest])> {
         self.0.iter().filter_map(|(node, vms)| Some((node, vms.as_deref()?)))
     }

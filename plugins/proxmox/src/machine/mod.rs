@@ -4,17 +4,18 @@
 //! runs; from then on the VM is never built or set up again.
 
 mod addresses;
-mod cloning;
+mod check;
+pub mod cloning;
 mod creation;
 mod deletion;
 mod disk;
 mod image;
-mod inventory;
+pub mod inventory;
 mod lookup;
 mod parameters;
 mod placement;
 mod power;
-mod record;
+pub mod record;
 mod seed;
 mod tasks;
 
@@ -23,7 +24,7 @@ use crate::client::Vm;
 use crate::connection::Connection;
 use crate::notes;
 use crate::storage::was_connected;
-use capwasm_sdk::prelude::*;
+use capwasm_sdk::{Checklist, prelude::*};
 use lookup::Found;
 pub use {addresses::CLAIM_FINALIZER, seed::EJECT_SETTING};
 
@@ -54,6 +55,10 @@ impl Reconcile for ProxmoxMachine {
             deletion::dismantle(pass, &Connection::open(&pass.infra_cluster()?)?)?;
         }
         addresses::release(pass)
+    }
+
+    fn check(pass: &mut MachinePass, list: &mut Checklist) -> Result<()> {
+        check::machine(pass, list)
     }
 }
 

@@ -2,7 +2,6 @@
 
 use crate::api::{Checked, Hardware, MachineSpec, Options, devices, given, invalid};
 use crate::client::Parameters;
-use capwasm_sdk::prelude::*;
 
 /// The settings that only root@pam may make, with the options that they come from.
 const ROOT_ONLY: [(&str, &str); 5] = [
@@ -28,11 +27,9 @@ pub fn tags(spec: &MachineSpec) -> Option<String> {
     nonzero(Some(spec.options.tags.join(";")))
 }
 
-pub fn check_privilege(settings: &Parameters, is_root: bool) -> Result<()> {
+pub fn check_privilege(settings: &Parameters, is_root: bool) -> Checked<()> {
     match ROOT_ONLY.iter().find(|(key, _)| !is_root && settings.has(key)) {
-        Some((_, option)) => {
-            Err(invalid(&format!("options.{option}"), "Proxmox lets only root set it, by password").into())
-        }
+        Some((_, option)) => Err(invalid(&format!("options.{option}"), "Proxmox lets only root set it, by password")),
         None => Ok(()),
     }
 }

@@ -105,9 +105,12 @@ fn fit(
     node: &str,
 ) -> Result<std::result::Result<Placement, String>> {
     let (storages, cluster_storage) = (proxmox.client.node_storages(node)?, proxmox.storage().id);
-    let Some(files) = storages.iter().find(|storage| storage.id == cluster_storage && storage.active) else {
+    let files = storages.iter().find(|storage| storage.id == cluster_storage && storage.active);
+    // A check comes before the cluster has defined its storage, which every node will then have.
+    if files.is_none() && proxmox.storage().definition()?.is_some() {
         return Ok(Err(format!("lacks the cluster's storage {cluster_storage}")));
-    };
+    }
+    let shares_files = files.is_some_and(|files| files.shared);
     let template = match templates.map(|templates| templates.for_node(node)) {
         Some(None) => return Ok(Err("cannot reach the template".to_owned())),
         found => found.flatten(),
@@ -127,7 +130,7 @@ fn fit(
     }
     let (storage, template) = (disks.id.clone(), template.cloned());
     let sharing_nodes =
-        inventory.live().map(|(one, _)| one.name.clone()).filter(|one| files.shared || one == node).collect();
+        inventory.live().map(|(one, _)| one.name.clone()).filter(|one| shares_files || one == node).collect();
     Ok(Ok(Placement { node: node.to_owned(), storage, sharing_nodes, template }))
 }
 

@@ -44,6 +44,7 @@ func initialAccounts() map[string]*account {
 			"/storage":                {"Datastore.Allocate", "Datastore.AllocateSpace", "Datastore.AllocateTemplate", "Datastore.Audit"},
 			"/nodes":                  {"Sys.Audit", "Sys.AccessNetwork"},
 			"/sdn/zones/localnetwork": {"SDN.Use"},
+			"/pool":                   {"Pool.Audit"},
 			"/mapping":                {"Mapping.Use"},
 		}
 	}
@@ -128,6 +129,9 @@ func (c *cluster) checkUse(a *account, key, value string) error {
 
 func (c *cluster) permissions(r *request) (any, error) {
 	held := r.account.privileges(r.params["path"])
+	if id, isVM := strings.CutPrefix(r.params["path"], "/vms/"); isVM && c.guests[number(id)] != nil && c.guests[number(id)].pool != "" {
+		held = append(held, r.account.privileges("/pool/"+c.guests[number(id)].pool)...)
+	}
 	if r.account.name == rootUser {
 		for _, privileges := range initialAccounts()[tokenID].acl {
 			held = append(held, privileges...)
@@ -138,4 +142,11 @@ func (c *cluster) permissions(r *request) (any, error) {
 		propagated[privilege] = 1
 	}
 	return object{r.params["path"]: propagated}, nil
+}
+
+func (c *cluster) listPools(r *request) (any, error) {
+	if r.account.require("Pool.Audit", "/pool/"+poolName) != nil {
+		return []object{}, nil
+	}
+	return []object{{"poolid": poolName}}, nil
 }

@@ -117,6 +117,16 @@ func (c *cluster) download(r *request) (any, error) {
 	}})
 }
 
+func (c *cluster) urlMetadata(r *request) (any, error) {
+	if err := r.account.require("Sys.AccessNetwork", "/nodes/"+r.node.name); err != nil {
+		return nil, err
+	}
+	if served := c.images[r.params["url"]]; served.Error != "" {
+		return nil, fmt.Errorf("invalid server response: '%s'", served.Error)
+	}
+	return object{"filename": path.Base(r.params["url"])}, nil
+}
+
 // upload runs on the node that received it. The file is listed, too short, while it is being copied.
 func (c *cluster) upload(r *request) (any, error) {
 	key, err := c.destination(r)

@@ -139,6 +139,19 @@ func (c *cluster) listAllGuests(r *request) (any, error) {
 	return list, nil
 }
 
+// listSnapshots knows only the latest one, and ends with the entry for the present.
+func (c *cluster) listSnapshots(r *request) (any, error) {
+	g, err := c.vm(r, "VM.Audit")
+	if err != nil {
+		return nil, err
+	}
+	list := []object{}
+	if name := g.config["parent"]; name != "" {
+		list = append(list, object{"name": name, "description": ""})
+	}
+	return append(list, object{"name": "current", "description": "You are here!"}), nil
+}
+
 func (c *cluster) checkAllocation(a *account, g *guest) error {
 	if g.pool != "" && g.pool != poolName {
 		return failure(403, "Permission check failed (pool '%s' does not exist)", g.pool)

@@ -46,6 +46,20 @@ func (c *cluster) resolver(r *request) (any, error) {
 		r.account.require("Sys.Audit", "/nodes/"+r.node.name)
 }
 
+// listBridges leaves out what the account may not use.
+func (c *cluster) listBridges(r *request) (any, error) {
+	kinds, list := map[string]string{"vmbr0": "bridge", "vmbr1": "bridge", "vmbr2": "bridge"}, []object{}
+	for name := range c.vnetZones {
+		kinds[name] = "vnet"
+	}
+	for name, kind := range kinds {
+		if c.checkUse(r.account, "net0", "bridge="+name) == nil {
+			list = append(list, object{"iface": name, "type": kind, "active": 1})
+		}
+	}
+	return list, nil
+}
+
 func (c *cluster) nextID(r *request) (any, error) {
 	if wanted := r.params["vmid"]; wanted != "" {
 		if c.guests[number(wanted)] != nil {

@@ -52,12 +52,15 @@ func (c *cluster) routes() *http.ServeMux {
 	for _, r := range []route{
 		{"login", "POST", "/access/ticket", parameters{"username!": `.{1,64}`, "password!": anything}, c.login},
 		{"permissions", "GET", "/access/permissions", parameters{"path!": `/.*`}, c.permissions},
+		{"pools", "GET", "/pools", nil, c.listPools},
 		{"version", "GET", "/version", nil, version},
 		{"resources", "GET", "/cluster/resources", parameters{"type!": `vm`}, c.listAllGuests},
 		{"nextid", "GET", "/cluster/nextid", parameters{"vmid": vmID}, c.nextID},
 		{"nodes", "GET", "/nodes", nil, c.listNodes},
 		{"certificates", "GET", n + "/certificates/info", nil, c.certificates},
 		{"dns", "GET", n + "/dns", nil, c.resolver},
+		{"network", "GET", n + "/network", parameters{"type!": `any_bridge`}, c.listBridges},
+		{"url-metadata", "GET", n + "/query-url-metadata", parameters{"url!": `https?://.*`}, c.urlMetadata},
 		{"tasks", "GET", n + "/tasks", parameters{
 			"source": `archive|active|all`, "vmid": vmID, "typefilter": anything, "start": natural, "limit": natural,
 		}, c.listTasks},
@@ -88,6 +91,7 @@ func (c *cluster) routes() *http.ServeMux {
 		{"resize", "PUT", q + "/resize", parameters{
 			"disk!": `(ide|sata|scsi|virtio)\d+`, "size!": `\+?\d+(\.\d+)?[KMGT]?`, "digest": `.{0,40}`,
 		}, c.resize},
+		{"snapshots", "GET", q + "/snapshot", nil, c.listSnapshots},
 		{"status", "GET", q + "/status/current", nil, c.status},
 		{"start", "POST", q + "/status/start", nil, c.start},
 		{"stop", "POST", q + "/status/stop", nil, c.stop},
