@@ -1,13 +1,13 @@
 //! Finds the management cluster, and checks that it has what the host needs.
 
-use crate::api::ApiClient;
+use crate::api::{ApiClient, kubeconfig};
 use crate::provider_crd;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use capwasm_contract::{ObjectExt, names};
 use capwasm_runtime::call::{CallError, ErrorCode, Freshness};
 use capwasm_runtime::{ObjectStore, transport::root_cause};
 use kube::Config;
-use kube::config::{KubeConfigOptions, Kubeconfig};
+use kube::config::Kubeconfig;
 use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -29,19 +29,40 @@ pub struct Administered {
     pub id: String,
     /// That of the kubeconfig's context.
     pub namespace: String,
+    /// The name of that context. A pod has none.
+    pub context: Option<String>,
 }
 
 pub async fn management(kubeconfig: Option<&Path>) -> Result<Management> {
-    checked(config(kubeconfig, None).await?).await
+    checked(config(kubeconfig, None)?.0).await
 }
 
 pub async fn administered(kubeconfig: Option<&Path>, context: Option<&str>) -> Result<Administered> {
-    let config = config(kubeconfig, context).await?;
+    let (config, context) = config(kubeconfig, context)?;
     let (url, namespace) = (config.cluster_url.to_string(), config.default_namespace.clone());
     let api = checked(config).await?.api;
     let id = management_id(&api).await.with_context(|| format!("cannot tell which cluster {url} is"))?;
-    Ok(Administered { api, url: url.trim_end_matches('/').to_owned(), id, namespace })
+    Ok(Administered { api, url: url.trim_end_matches('/').to_owned(), id, namespace, context })
 }
+
+/// A cluster that can only be read, and need not have Cluster API or the host yet. `None` if there is no kubeconfig
+/// and this is not a pod.
+pub async fn onlooker(kubeconfig: Option<&Path>, context: Option<&str>) -> Result<Option<(Administered, Vec<Host>)>> {
+    let (config, context) = match config(kubeconfig, context) {
+        Err(error) if error.is::<NoCluster>() => return Ok(None),
+        config => config?,
+    };
+    let (url, namespace) = (config.cluster_url.to_string(), config.default_namespace.clone());
+    let api =
+        ApiClient::new("the API server", config, REQUEST_TIMEOUT).map_err(|error| anyhow!("{error}"))?.read_only();
+    let id = management_id(&api).await.with_context(|| format!("cannot use the cluster at {url}"))?;
+    let hosts = api_server_hosts(&api, &url).await?;
+    Ok(Some((Administered { api, url: url.trim_end_matches('/').to_owned(), id, namespace, context }, hosts)))
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("no cluster: this is not a pod, and there is no kubeconfig; pass --kubeconfig or set KUBECONFIG")]
+pub struct NoCluster;
 
 async fn checked(config: Config) -> Result<Management> {
     let url = config.cluster_url.to_string();
@@ -58,9 +79,13 @@ async fn checked(config: Config) -> Result<Management> {
             Err(error) => bail!("cannot use the cluster at {url}: {error}"),
         }
     }
+    Ok(Management { hosts: api_server_hosts(&api, &url).await?, api })
+}
+
+async fn api_server_hosts(api: &ApiClient, url: &str) -> Result<Vec<Host>> {
     let advertised = api.advertised_addresses().await.map_err(|error| anyhow!("cannot use {url}: {error}"))?;
-    let urls = advertised.iter().map(|address| format!("https://{address}")).chain([url]);
-    Ok(Management { api, hosts: hosts(urls).await })
+    let urls = advertised.iter().map(|address| format!("https://{address}")).chain([url.to_owned()]);
+    Ok(hosts(urls).await)
 }
 
 /// What tells a management cluster from every other. A move or a restore of objects never brings it along.
@@ -70,31 +95,50 @@ pub async fn management_id(store: &dyn ObjectStore) -> Result<String, CallError>
     found.map(|namespace| namespace.uid().to_owned()).ok_or_else(missing)
 }
 
-async fn config(given: Option<&Path>, context: Option<&str>) -> Result<Config> {
-    let from_variable = std::env::var_os("KUBECONFIG").filter(|paths| !paths.is_empty());
-    let in_home = std::env::var_os("HOME").map(|home| Path::new(&home).join(".kube/config"));
-    let files: Vec<PathBuf> = match (given, from_variable) {
-        (Some(file), _) => vec![file.to_owned()],
-        (None, Some(paths)) => std::env::split_paths(&paths).filter(|path| !path.as_os_str().is_empty()).collect(),
-        (None, None) => in_home.into_iter().filter(|file| file.exists()).collect(),
-    };
+/// With the name of its context.
+fn config(given: Option<&Path>, context: Option<&str>) -> Result<(Config, Option<String>)> {
+    let files = kubeconfig_files(given)?;
     if files.is_empty() {
         ensure!(
             context.is_none(),
             "there is no kubeconfig to take the context from; pass --kubeconfig or set KUBECONFIG"
         );
-        let advice = "no cluster: this is not a pod, and there is no kubeconfig; pass --kubeconfig or set KUBECONFIG";
-        return Config::incluster().ok().context(advice);
+        ensure!(std::env::var_os("KUBERNETES_SERVICE_HOST").is_some(), NoCluster);
+        return Config::incluster().map(|config| (config, None)).map_err(|error| {
+            anyhow!(
+                "cannot use the pod's service account, whose token must be mounted, and there is no kubeconfig: {error}"
+            )
+        });
     }
     let shown = files.iter().map(|file| file.display().to_string()).collect::<Vec<_>>().join(":");
     // A parser's later lines quote the file, credentials included.
-    let unusable = |error: kube::config::KubeconfigError| {
-        anyhow!("cannot use the kubeconfig {shown}: {}", root_cause(&error).lines().next().unwrap_or_default())
-    };
+    let unusable =
+        |cause: &str| anyhow!("cannot use the kubeconfig {shown}: {}", cause.lines().next().unwrap_or_default());
     let merged =
         files.iter().try_fold(Kubeconfig::default(), |merged, file| merged.merge(Kubeconfig::read_from(file)?));
-    let options = KubeConfigOptions { context: context.map(str::to_owned), ..KubeConfigOptions::default() };
-    Config::from_custom_kubeconfig(merged.map_err(unusable)?, &options).await.map_err(unusable)
+    let merged = merged.map_err(|error| unusable(&root_cause(&error)))?;
+    let name = context.map(str::to_owned).or_else(|| merged.current_context.clone());
+    let mut config = kubeconfig::config(merged, context).map_err(|error| unusable(&error.to_string()))?;
+    if config.proxy_url.is_none() {
+        config.proxy_url = kubeconfig::ambient_proxy(&config.cluster_url, |name| std::env::var(name).ok())?;
+    }
+    Ok((config, name))
+}
+
+/// Of those in `KUBECONFIG`, a missing one is left out as long as another is there.
+fn kubeconfig_files(given: Option<&Path>) -> Result<Vec<PathBuf>> {
+    let existing = |files: &mut dyn Iterator<Item = PathBuf>| Vec::from_iter(files.filter(|file| file.exists()));
+    match (given, std::env::var_os("KUBECONFIG").filter(|paths| !paths.is_empty())) {
+        (Some(file), _) => Ok(vec![file.to_owned()]),
+        (None, Some(paths)) => {
+            let files = existing(&mut std::env::split_paths(&paths));
+            ensure!(!files.is_empty(), "cannot use the kubeconfig {}: no file in KUBECONFIG exists", paths.display());
+            Ok(files)
+        }
+        (None, None) => {
+            Ok(existing(&mut std::env::var_os("HOME").into_iter().map(|home| Path::new(&home).join(".kube/config"))))
+        }
+    }
 }
 
 async fn hosts(urls: impl Iterator<Item = String>) -> Vec<Host> {

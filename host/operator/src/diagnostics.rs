@@ -36,6 +36,7 @@ pub async fn start(world: &Arc<World>) -> anyhow::Result<()> {
 fn probe(world: &World, request: &Request<Incoming>) -> Response<String> {
     match request.uri().path() {
         "/readyz" if world.is_loading() => plain(StatusCode::SERVICE_UNAVAILABLE, "loading plugins"),
+        "/readyz" if world.stopping.is_cancelled() => plain(StatusCode::SERVICE_UNAVAILABLE, "stopping"),
         "/healthz" | "/readyz" => plain(StatusCode::OK, "ok"),
         _ => plain(StatusCode::NOT_FOUND, "try /healthz or /readyz"),
     }

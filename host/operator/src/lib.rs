@@ -22,18 +22,20 @@ pub mod roles;
 mod serving;
 mod supervisor;
 mod webhooks;
-mod workload;
+pub mod workload;
 
 pub use api::ApiClient;
 pub use options::{CertificateFiles, Election, Options, Reached, WebhookOptions};
 pub use supervisor::files::{plugin_files, read_plugin};
 pub use supervisor::predecessor::Origin;
+pub use supervisor::without_conversion;
 
 use capwasm_runtime::Runtime;
 use environment::World;
 use futures::future::OptionFuture;
 use leadership::Candidate;
 use std::{sync::Arc, time::Duration};
+use webhooks::Webhooks;
 
 /// Leaves room within the ten seconds in which a provider's pod is expected to stop.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(8);
@@ -55,15 +57,23 @@ pub async fn run(options: Options, runtime: Arc<Runtime>, shutdown: impl Future<
         () = &mut shutdown => return Ok(()),
     };
     warn_of_proxy_variables();
-    // Outside the rate limit, so that a flood of passes cannot cost the Lease.
-    let mut candidate = world
-        .options
-        .election
-        .clone()
-        .map(|election| Candidate::new(world.cache.api.detached(), &world.options, election));
+    tokio::join!(act(&world, loading, shutdown), async {
+        world.stopping.cancelled().await;
+        let webhooks = OptionFuture::from(world.webhooks.as_deref().map(Webhooks::stop));
+        let _ = tokio::time::timeout(SHUTDOWN_GRACE, webhooks).await;
+    });
+    Ok(())
+}
+
+async fn act(world: &Arc<World>, loading: Arc<()>, shutdown: impl Future<Output = ()>) {
+    // Outside the rate limit and the pool, so that neither a flood of passes nor dead connections can cost the Lease.
+    let mut candidate =
+        world.options.election.clone().map(|election| {
+            Candidate::new(world.cache.api.separate(election.request_timeout()), &world.options, election)
+        });
     let serving = async {
         tokio::select! {
-            () = supervisor::run(&world, loading) => {}
+            () = supervisor::run(world, loading) => {}
             () = shutdown => tracing::info!("stopping"),
         }
         tokio::time::timeout(SHUTDOWN_GRACE, world.stop()).await.is_ok()
@@ -78,7 +88,6 @@ pub async fn run(options: Options, runtime: Arc<Runtime>, shutdown: impl Future<
     } else if let Some(candidate) = candidate {
         let _ = tokio::time::timeout(RESIGN_TIMEOUT, candidate.resign(&world.leadership)).await;
     }
-    Ok(())
 }
 
 fn warn_of_proxy_variables() {

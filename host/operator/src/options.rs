@@ -7,6 +7,8 @@ use url::Url;
 
 pub struct Options {
     pub plugin_dirs: Vec<PathBuf>,
+    /// Read after those. One that is missing is waited for.
+    pub extra_plugin_dirs: Vec<PathBuf>,
     pub scan_interval: Duration,
     /// Without one: `KUBECONFIG`, `~/.kube/config`, then the pod's service account.
     pub kubeconfig: Option<PathBuf>,
@@ -45,6 +47,13 @@ pub struct Election {
     /// How long after its last renewal the holder goes on acting.
     pub renew_deadline: Duration,
     pub retry_period: Duration,
+}
+
+impl Election {
+    /// A renewal that meets a dead connection must leave time for another before the deadline.
+    pub(crate) fn request_timeout(&self) -> Duration {
+        self.renew_deadline * 2 / 5
+    }
 }
 
 #[derive(Clone)]

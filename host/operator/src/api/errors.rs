@@ -2,15 +2,38 @@
 
 use capwasm_runtime::call::{CallError, ErrorCode};
 use capwasm_runtime::transport::{causes, root_cause};
-use kube::core::Status;
+use kube::{client::AuthError, config::AuthInfo, core::Status};
 use std::{error::Error, io};
 
 pub fn from_transport(server: &str, error: &(dyn Error + 'static)) -> CallError {
     let is_timeout = |cause: &(dyn Error + 'static)| {
         cause.downcast_ref().is_some_and(|io: &io::Error| io.kind() == io::ErrorKind::TimedOut)
     };
-    let failure = ErrorCode::Unavailable.because(format!("{server}: {}", root_cause(error)));
+    let failure = ErrorCode::Unavailable.because(format!("{server}: {}", of_credentials(&AuthInfo::default(), error)));
     CallError { timed_out: causes(error).any(is_timeout), ..failure }
+}
+
+/// The root cause, but in plain words if it is a credential plugin's, whose output may hold a token.
+pub fn of_credentials(user: &AuthInfo, error: &(dyn Error + 'static)) -> String {
+    let command = user.exec.as_ref().and_then(|exec| exec.command.as_deref());
+    let plugin = command.map_or("the credential plugin".to_owned(), |name| format!("the credential plugin {name}"));
+    let remark = |text: &str| match text.trim() {
+        "" => String::new(),
+        text => format!(": {}", capwasm_contract::printable(&Vec::from_iter(text.split_whitespace()).join(" "))),
+    };
+    match causes(error).find_map(|cause| cause.downcast_ref()) {
+        Some(AuthError::AuthExecStart(cause)) => {
+            let hint = user.exec.as_ref().and_then(|exec| exec.install_hint.as_deref());
+            format!("cannot run {plugin}: {cause}{}", remark(hint.unwrap_or_default()))
+        }
+        Some(AuthError::AuthExecRun { cmd, out }) => {
+            let said = remark(&String::from_utf8_lossy(&out.stderr));
+            format!("the credential plugin {cmd} failed ({}){said}", out.status)
+        }
+        Some(AuthError::AuthExecParse(_) | AuthError::ExecPluginFailed) => format!("{plugin} printed no credential"),
+        Some(unreadable @ AuthError::ReadTokenFile(..)) => unreadable.to_string(),
+        _ => root_cause(error),
+    }
 }
 
 pub fn from_status(server: &str, status: &Status) -> CallError {

@@ -3,6 +3,7 @@
 mod connection;
 mod discovery;
 mod errors;
+pub mod kubeconfig;
 mod reading;
 mod rights;
 mod sending;
@@ -13,8 +14,9 @@ pub use store::kind_of;
 
 use capwasm_descriptor::ApiKind;
 use capwasm_grant::RateLimit;
+use capwasm_runtime::RateLimiter;
 use capwasm_runtime::call::{CallError, ErrorCode};
-use capwasm_runtime::{RateLimiter, transport::root_cause};
+use connection::Connector;
 use discovery::Resource;
 use http::header;
 use std::collections::HashMap;
@@ -28,6 +30,7 @@ const MAX_REPLY_BYTES: usize = 16 << 20;
 pub struct ApiClient {
     /// What to call it in messages.
     name: String,
+    connector: Connector,
     client: kube::Client,
     timeout: Duration,
     throttle: Option<(RateLimit, Mutex<RateLimiter>)>,
@@ -36,24 +39,27 @@ pub struct ApiClient {
     max_reply_bytes: usize,
     resources: Mutex<HashMap<ApiKind, Resource>>,
     unauthorized: AtomicBool,
+    is_read_only: bool,
 }
 
 impl ApiClient {
     pub fn new(name: &str, mut config: kube::Config, timeout: Duration) -> Result<Self, CallError> {
         let agent = concat!("capwasm/", env!("CARGO_PKG_VERSION"));
         config.headers.push((header::USER_AGENT, header::HeaderValue::from_static(agent)));
-        let client = connection::client(config).map_err(|error| {
-            ErrorCode::Unreachable.because(format!("the kubeconfig for {name} is unusable: {}", root_cause(&error)))
+        let connector = connection::connector(config).map_err(|error| {
+            ErrorCode::Unreachable.because(format!("the kubeconfig for {name} is unusable: {error}"))
         })?;
         Ok(Self {
             name: name.to_owned(),
-            client,
+            client: connector(),
+            connector,
             timeout,
             throttle: None,
             created: Instant::now(),
             max_reply_bytes: usize::MAX,
             resources: Mutex::default(),
             unauthorized: false.into(),
+            is_read_only: false,
         })
     }
 
@@ -64,13 +70,24 @@ impl ApiClient {
 
     /// A client on the same connections whose requests neither wait for this one's nor delay them.
     pub fn detached(&self) -> Self {
-        let (name, client) = (self.name.clone(), self.client.clone());
-        Self { name, client, throttle: None, resources: Mutex::default(), unauthorized: false.into(), ..*self }
+        let (name, connector, client) = (self.name.clone(), self.connector.clone(), self.client.clone());
+        let (resources, unauthorized) = Default::default();
+        Self { name, connector, client, throttle: None, resources, unauthorized, ..*self }
+    }
+
+    /// The same on connections of its own, so that it never draws a dead one that others have left in the pool.
+    pub fn separate(&self, timeout: Duration) -> Self {
+        Self { client: (self.connector)(), timeout, ..self.detached() }
     }
 
     /// Bounds how much one reply can make the host hold.
     pub fn untrusted(self) -> Self {
         Self { max_reply_bytes: MAX_REPLY_BYTES, ..self }
+    }
+
+    /// Refuses to send anything but a GET.
+    pub fn read_only(self) -> Self {
+        Self { is_read_only: true, ..self }
     }
 
     /// Whether the server has ever refused its credentials.

@@ -10,6 +10,10 @@ use kube::core::Status;
 use serde::de::DeserializeOwned;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
+use tokio::time::Instant;
+
+/// A request that is throttled to the end keeps this much of its time for reading the refusal.
+const TIME_FOR_REFUSAL: Duration = Duration::from_secs(1);
 
 impl ApiClient {
     /// The text of a successful reply.
@@ -29,6 +33,10 @@ impl ApiClient {
     /// Returns once the reply has begun. A throttled request has had no effect and is repeated; the server also
     /// throttles while it fills its cache of a new kind.
     pub(super) async fn open(&self, request: Request<Vec<u8>>) -> Result<Response<Body>, CallError> {
+        if self.is_read_only && request.method() != http::Method::GET {
+            return Err(ErrorCode::Denied.because(format!("this command may only read from {}", self.name)));
+        }
+        let last_chance = Instant::now() + self.timeout.saturating_sub(TIME_FOR_REFUSAL);
         loop {
             let wait = self
                 .throttle
@@ -42,7 +50,14 @@ impl ApiClient {
             if reply.status() != StatusCode::TOO_MANY_REQUESTS {
                 return Ok(reply);
             }
-            tokio::time::sleep(retry_after(reply.headers())).await;
+            let due = Instant::now() + retry_after(reply.headers());
+            if due >= last_chance {
+                // The caller's own retry must not come early either.
+                tokio::time::sleep_until(last_chance).await;
+                return Ok(reply);
+            }
+            drop(reply);
+            tokio::time::sleep_until(due).await;
         }
     }
 
@@ -73,9 +88,10 @@ impl ApiClient {
     }
 }
 
+/// With jitter, or all that were turned away together would come back together.
 fn retry_after(headers: &HeaderMap) -> Duration {
     let seconds = headers.get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse::<u32>().ok());
-    Duration::from_secs(seconds.unwrap_or(0).max(1).into())
+    Duration::from_secs(seconds.unwrap_or(0).max(1).into()) + Duration::from_millis(rand::random_range(0..500))
 }
 
 #[cfg(test)]

@@ -114,14 +114,21 @@ pub async fn withdraw_conversion(store: &dyn ObjectStore, plugin: &str, address:
         if !address.is_target_of(&installed["spec"]["conversion"]["webhook"]["clientConfig"]) {
             continue;
         }
-        let mut wanted = merge::applied(&installed, &json!({"metadata": {"annotations": {DIGEST_ANNOTATION: null}}}));
-        if let Err(cause) = crd::serve_stored_version_only(&mut wanted, &installed["status"]["storedVersions"]) {
-            tracing::error!(%plugin, "{}: put the plugin back until it has rewritten them", cause.message);
-            continue;
+        match without_conversion(&installed) {
+            Ok(patch) => drop(store.patch(&names::crd(), "", installed.name(), Part::Main, &patch).await?),
+            Err(cause) => {
+                tracing::error!(%plugin, "{}: put the plugin back until it has rewritten them", cause.message)
+            }
         }
-        store.patch(&names::crd(), "", installed.name(), Part::Main, &conditional_patch(&installed, &wanted)).await?;
     }
     Ok(())
+}
+
+/// The merge patch that leaves an installed CRD with no need of a conversion webhook.
+pub fn without_conversion(installed: &Value) -> Result<Value, LoadError> {
+    let mut wanted = merge::applied(installed, &json!({"metadata": {"annotations": {DIGEST_ANNOTATION: null}}}));
+    crd::serve_stored_version_only(&mut wanted, &installed["status"]["storedVersions"])?;
+    Ok(conditional_patch(installed, &wanted))
 }
 
 /// Judged by metadata alone, since reading every CRD whole would take most of a start.

@@ -1,5 +1,6 @@
 //! The plugin directory. It is polled, since change notices miss swapped symlinks and network volumes.
 
+use crate::Options;
 use anyhow::Context;
 use capwasm_contract::{LoadError, LoadReason};
 use capwasm_grant::signature::signature_path;
@@ -37,8 +38,37 @@ pub fn plugin_files(directories: &[impl AsRef<Path>]) -> anyhow::Result<BTreeMap
     Ok(files)
 }
 
-pub fn shown(directories: &[PathBuf]) -> String {
-    directories.iter().map(|directory| directory.display().to_string()).collect::<Vec<_>>().join(" or ")
+/// The files of each of the host's directories, as they were when it could last be read. A directory that cannot be
+/// read is not an empty one: its plugins go on.
+#[derive(Clone)]
+pub struct Directories(Vec<(PathBuf, BTreeMap<String, PluginFile>)>);
+
+impl Directories {
+    pub fn new(options: &Options) -> Self {
+        Self(all(options).map(|directory| (directory.clone(), BTreeMap::new())).collect())
+    }
+
+    /// Returns what is wrong with those that cannot be read.
+    pub fn scan(&mut self) -> Vec<String> {
+        let scanned =
+            self.0.iter_mut().map(|(directory, files)| plugin_files(&[directory]).map(|found| *files = found));
+        scanned
+            .filter_map(Result::err)
+            .map(|error| format!("{error:#}; it is read as soon as that is possible"))
+            .collect()
+    }
+
+    pub fn files(&self) -> BTreeMap<String, PluginFile> {
+        self.0.iter().flat_map(|(_, files)| files.clone()).collect()
+    }
+}
+
+fn all(options: &Options) -> impl Iterator<Item = &PathBuf> {
+    options.plugin_dirs.iter().chain(&options.extra_plugin_dirs)
+}
+
+pub fn shown(options: &Options) -> String {
+    all(options).map(|directory| directory.display().to_string()).collect::<Vec<_>>().join(" or ")
 }
 
 fn add_files(directory: &Path, files: &mut BTreeMap<String, PluginFile>) -> anyhow::Result<()> {

@@ -12,11 +12,13 @@ mod service;
 mod slot;
 mod status;
 
+pub use crds::without_conversion;
+
 use crate::{environment::World, leadership::Term, provider_crd, webhooks::registration};
 use capwasm_contract::{Object, ObjectExt, Selector, names};
 use capwasm_runtime::ObjectStore;
 use capwasm_runtime::call::{CallError, Freshness};
-use files::{PluginFile, plugin_files};
+use files::{Directories, PluginFile};
 use predecessor::{Adoption, Predecessors};
 use slot::Slot;
 use std::collections::{BTreeMap, BTreeSet};
@@ -96,9 +98,9 @@ struct Supervisor<'a> {
     world: &'a Arc<World>,
     loading: Weak<()>,
     slots: BTreeMap<String, (watch::Sender<Wanted>, JoinHandle<()>)>,
-    files: BTreeMap<String, PluginFile>,
-    /// What was last said about the directory, so that it is said once.
-    complaint: Option<String>,
+    directories: Directories,
+    /// What was last said about them, so that it is said once.
+    complaints: Vec<String>,
     crd_changes: usize,
     predecessors: Predecessors,
     term: Option<Term>,
@@ -112,8 +114,8 @@ impl<'a> Supervisor<'a> {
             world,
             loading: Arc::downgrade(loading),
             slots: BTreeMap::new(),
-            files: BTreeMap::new(),
-            complaint: None,
+            directories: Directories::new(&world.options),
+            complaints: Vec::new(),
             crd_changes: 0,
             predecessors: Predecessors::default(),
             term: None,
@@ -139,33 +141,28 @@ impl<'a> Supervisor<'a> {
         Ok(plugins)
     }
 
-    /// A directory that cannot be read is not an empty one: the plugins go on.
     async fn scan(&mut self) {
-        let directories = self.world.options.plugin_dirs.clone();
-        let empty = format!("{} holds no .wasm file; one that is added will be loaded", files::shown(&directories));
-        let Ok(scanned) = tokio::task::spawn_blocking(move || plugin_files(&directories)).await else { return };
-        let complaint = match scanned {
-            Ok(files) => {
-                self.files = files;
-                self.files.is_empty().then_some(empty)
-            }
-            Err(error) => Some(format!("{error:#}")),
-        };
-        if let Some(new) = complaint.as_ref().filter(|_| complaint != self.complaint) {
-            tracing::warn!("{new}");
+        let mut directories = self.directories.clone();
+        let scanning = tokio::task::spawn_blocking(move || (directories.scan(), directories));
+        let Ok((mut complaints, directories)) = scanning.await else { return };
+        if complaints.is_empty() && directories.files().is_empty() {
+            let shown = files::shown(&self.world.options);
+            complaints.push(format!("{shown} holds no .wasm file; one that is added will be loaded"));
         }
-        self.complaint = complaint;
+        complaints.iter().filter(|new| !self.complaints.contains(new)).for_each(|new| tracing::warn!("{new}"));
+        (self.directories, self.complaints) = (directories, complaints);
     }
 
     fn assign(&mut self, providers: &BTreeMap<String, Object>, mut names: BTreeSet<String>) {
         // A slot ends by itself once it has neither file nor grant, and nothing is left to do.
         self.slots.retain(|_, (_, task)| !task.is_finished());
-        names.extend(self.files.keys().chain(providers.keys()).chain(self.slots.keys()).cloned());
+        let files = self.directories.files();
+        names.extend(files.keys().chain(providers.keys()).chain(self.slots.keys()).cloned());
         let bundle = self.world.webhooks.as_ref().map(|webhooks| webhooks.address().bundle);
-        self.world.leadership.claim(self.files.keys());
+        self.world.leadership.claim(files.keys());
         let division = self.world.leadership.divisions().borrow().clone();
         for name in names {
-            let (file, provider) = (self.files.get(&name).cloned(), providers.get(&name).cloned());
+            let (file, provider) = (files.get(&name).cloned(), providers.get(&name).cloned());
             let (adoption, crd_changes) = (self.predecessors.adoption(&name), self.crd_changes);
             let needs_no_claim = file.is_none() || self.world.options.election.is_none();
             let term = self.term.filter(|term| needs_no_claim || division.allows(*term, &name));

@@ -10,7 +10,8 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 use tokio::task::JoinSet;
 
-/// While the replica is unready no plugin's webhooks are reached, so one slow plugin is not waited for longer.
+/// While the replica is unready no plugin's webhooks are reached, so but for compiling, one slow plugin is not waited
+/// for longer.
 const LONGEST_UNREADY: Duration = Duration::from_secs(15);
 
 /// What only the Lease holder does for a plugin.
@@ -29,16 +30,32 @@ pub struct Service {
     leading: Option<Leading>,
     /// Keeps the replica unready until the plugin answers its webhooks, or is known not to.
     loading: JoinSet<()>,
+    /// Dead once the replica has become ready.
+    unready: Weak<()>,
 }
 
 impl Service {
     pub fn new(world: Arc<World>, name: String, loading: &Weak<()>) -> Self {
-        let (share, mut loading) = (loading.upgrade(), JoinSet::new());
-        loading.spawn(async move {
+        let mut service =
+            Self { world, name, plugin: None, leading: None, loading: JoinSet::new(), unready: loading.clone() };
+        service.stay_unready(loading.upgrade());
+        service
+    }
+
+    /// A replica that is not ready yet stays so for as long as this takes: it would fail the plugin's webhooks, and
+    /// a rollout would take away the replica that answers them.
+    pub async fn unready_during<T>(&mut self, compiling: impl Future<Output = T>) -> T {
+        let (share, compiled) = (self.unready.upgrade(), compiling.await);
+        self.stay_unready(share);
+        compiled
+    }
+
+    fn stay_unready(&mut self, share: Option<Arc<()>>) {
+        let Some(share) = share else { return };
+        self.loading.spawn(async move {
             tokio::time::sleep(LONGEST_UNREADY).await;
             drop(share);
         });
-        Self { world, name, plugin: None, leading: None, loading }
     }
 
     pub fn plugin(&self) -> Option<&Arc<Plugin>> {

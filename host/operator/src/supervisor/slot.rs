@@ -125,7 +125,7 @@ impl Slot {
         let refusal = match (&wanted.file, &spec) {
             (None, _) => {
                 self.last_good = None;
-                let directory = files::shown(&self.world.options.plugin_dirs);
+                let directory = files::shown(&self.world.options);
                 Some(LoadReason::FileMissing.because(format!("there is no {}.wasm in {directory}", self.name)))
             }
             (Some(file), None) => Some(LoadReason::NotGranted.because(self.how_to_grant(file))),
@@ -190,7 +190,7 @@ impl Slot {
         Ok(())
     }
 
-    async fn load(&self, file: &PluginFile, spec: &GrantSpec) -> Result<Loaded, LoadError> {
+    async fn load(&mut self, file: &PluginFile, spec: &GrantSpec) -> Result<Loaded, LoadError> {
         if !names::is_dns_label(&self.name) {
             return Err(
                 LoadReason::InvalidName.because("a plugin's name is at most 63 lower-case letters, digits and hyphens")
@@ -217,7 +217,7 @@ impl Slot {
             let module = self.world.runtime.compile(wasm).await?.signed_by(signers);
             Ok(Loaded { descriptor: module.describe(&spec.limits).await?.into(), module: module.remapped() })
         };
-        described.await.map_err(|cause| pin.err().unwrap_or(cause))
+        self.service.unready_during(described).await.map_err(|cause| pin.err().unwrap_or(cause))
     }
 
     fn plugin(&self, Loaded { module, descriptor }: Loaded, spec: &GrantSpec) -> Result<Arc<Plugin>, LoadError> {

@@ -9,7 +9,7 @@ mod reviews;
 
 pub use address::Address;
 
-use crate::serving::{self, plain, typed};
+use crate::serving::{self, Server, plain, typed};
 use crate::{Options, WebhookOptions, api::ApiClient, metrics::Metrics};
 use body::{Bodies, Refusal};
 use capwasm_runtime::{Plugin, locked};
@@ -17,7 +17,7 @@ use certificate::Source;
 use http::{Method, Request, Response, StatusCode};
 use hyper::body::Incoming;
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 use tokio::sync::{Semaphore, watch};
 
@@ -57,6 +57,7 @@ pub struct Webhooks {
     plugins: Mutex<HashMap<String, Served>>,
     common_room: Arc<Semaphore>,
     metrics: Arc<Metrics>,
+    server: OnceLock<Server>,
 }
 
 impl Webhooks {
@@ -74,11 +75,20 @@ impl Webhooks {
             None => Source::Own { api, namespace: address.namespace.clone(), host: address.host() },
         };
         let (acceptors, bundles) = certificate::follow(source, options.requires_tls_1_3).await?;
-        let webhooks =
-            Arc::new(Self { address, bundles, plugins: Mutex::default(), common_room: body::common_room(), metrics });
+        let (plugins, server) = Default::default();
+        let webhooks = Arc::new(Self { address, bundles, plugins, common_room: body::common_room(), metrics, server });
         let served = webhooks.clone();
-        serving::serve(listener, Some(acceptors), move |request| served.clone().handle(request));
+        webhooks
+            .server
+            .get_or_init(|| serving::serve(listener, Some(acceptors), move |request| served.clone().handle(request)));
         Ok(webhooks)
+    }
+
+    /// Returns once the API server has no request under way, and no connection left to send one into.
+    pub async fn stop(&self) {
+        if let Some(server) = self.server.get() {
+            server.stop().await;
+        }
     }
 
     pub fn address(&self) -> Address {

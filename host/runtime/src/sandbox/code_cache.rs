@@ -1,4 +1,4 @@
-//! Compiled plugins on disk. They are native code, so the directory must be this user's alone.
+//! Compiled plugins on disk. They are native code, so only this user or root may be able to write the directory.
 
 use sha2::{Digest, Sha256};
 use std::fs::{self, File};
@@ -48,6 +48,7 @@ impl CodeCache {
                 .and_then(|path| load_intact(engine, &path))
             {
                 Ok(component) => return Ok(component),
+                Err(_) if is_prebuilt(directory) => {}
                 Err(error) if !self.warned.swap(true, Ordering::Relaxed) => {
                     tracing::warn!(
                         "cannot cache compiled plugins in {}, so each start compiles them: {error:#}",
@@ -73,10 +74,26 @@ fn stem(engine: &Engine, digest: &str) -> String {
 
 fn check_private(directory: &Path) -> io::Result<()> {
     let metadata = fs::metadata(directory)?;
-    if ![0, rustix::process::geteuid().as_raw()].contains(&metadata.uid()) || metadata.mode() & 0o022 != 0 {
+    if ![0, rustix::process::geteuid().as_raw()].contains(&metadata.uid()) {
+        return Err(io::Error::other(format!(
+            "it belongs to user {}, who is neither this user nor root",
+            metadata.uid()
+        )));
+    }
+    if metadata.mode() & 0o022 != 0 {
         return Err(io::Error::other("other users can write there"));
     }
     Ok(())
+}
+
+/// Whether root has filled the directory for others to read, as in an image. Nothing more is meant to go there.
+fn is_prebuilt(directory: &Path) -> bool {
+    let is_roots = fs::metadata(directory).is_ok_and(|metadata| metadata.uid() == 0);
+    let is_read_only = rustix::fs::access(directory, rustix::fs::Access::WRITE_OK).is_err();
+    is_roots
+        && is_read_only
+        && check_private(directory).is_ok()
+        && entries(directory).iter().any(|path| File::open(path).is_ok())
 }
 
 fn entries(directory: &Path) -> Vec<PathBuf> {
@@ -91,7 +108,7 @@ fn load_intact(engine: &Engine, path: &Path) -> wasmtime::Result<Component> {
         "its digest differs"
     );
     let _ = file.set_modified(SystemTime::now());
-    // SAFETY: only this user can write the directory, the content is what the compiler wrote, and entries are
+    // SAFETY: only this user or root can write the directory, the content is what the compiler wrote, and entries are
     // replaced by renaming, never in place.
     #[expect(unsafe_code)]
     unsafe {

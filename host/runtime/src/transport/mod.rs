@@ -1,7 +1,9 @@
 //! Real HTTP. It follows no redirect, reads no proxy variable and dials only the addresses that the gate checked.
 
+mod handshake;
 mod tls;
 
+pub use handshake::client_identity;
 pub use tls::crypto_provider;
 
 use crate::call::{CallError, ErrorCode, HttpResponse, Identity};
@@ -177,7 +179,7 @@ pub fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a 
 
 fn failure(origin: &str, error: &reqwest::Error) -> CallError {
     let cause = if error.source().is_some() { root_cause(error) } else { "the request failed".to_owned() };
-    match tls::Untrusted::within(error) {
+    match tls::refusal(error) {
         Some(refusal) => ErrorCode::Untrusted.because(format!("{origin}: {refusal}")),
         None if error.is_builder() => ErrorCode::Invalid.because(format!("{origin}: {cause}")),
         None => {

@@ -1,35 +1,76 @@
 //! Which certificates a request accepts.
 
+use super::handshake;
 use crate::call::Identity;
 use capwasm_grant::{Trust, parse_certificates, parse_thumbprint};
 use rustls::client::WebPkiServerVerifier;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::crypto::{CryptoProvider, ring, verify_tls12_signature, verify_tls13_signature};
-use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime, pem::PemObject};
+use rustls::crypto::{CryptoProvider, ring};
+use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{
-    CertificateError, ClientConfig, DigitallySignedStruct, Error, OtherError, RootCertStore, SignatureScheme,
+    AlertDescription, CertificateError, ClientConfig, DigitallySignedStruct, Error, OtherError, RootCertStore,
+    SignatureScheme,
 };
 use sha2::Digest;
 use std::sync::{Arc, LazyLock};
 
-/// A refused certificate, as opposed to any other failure of a handshake.
+const NO_CA: &str = "no trusted CA vouches for it";
+const KEYS: &str = "an RSA key of 2048 bits or more, or a P-256, P-384 or Ed25519 key";
+
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "the server's certificate is not trusted: it matches no thumbprint, and no trusted CA vouches for it under this name \
-     today; its SHA-256 thumbprint is {sha256}, and its SHA-1 {sha1}"
+    "the server's certificate is not trusted: it matches no thumbprint, and {why}; its SHA-256 thumbprint is {sha256}, \
+     and its SHA-1 {sha1}"
 )]
-pub(super) struct Untrusted {
+struct Untrusted {
+    why: String,
     sha256: String,
     sha1: String,
 }
 
-impl Untrusted {
-    pub fn within<'a>(error: &'a (dyn std::error::Error + 'static)) -> Option<&'a Self> {
-        super::causes(error).find_map(|cause| match cause.downcast_ref()? {
-            Error::InvalidCertificate(CertificateError::Other(OtherError(inner))) => inner.downcast_ref(),
-            _ => None,
-        })
+/// Why the server's certificate or its TLS will not do, as opposed to a failure that may pass.
+pub(super) fn refusal(error: &(dyn std::error::Error + 'static)) -> Option<String> {
+    super::causes(error).find_map(|cause| match cause.downcast_ref()? {
+        Error::InvalidCertificate(CertificateError::Other(OtherError(inner))) if inner.is::<Untrusted>() => {
+            Some(inner.to_string())
+        }
+        Error::InvalidCertificate(problem) => {
+            Some(format!("the server did not prove that its certificate is its own ({problem}); it needs {KEYS}"))
+        }
+        Error::PeerIncompatible(_)
+        | Error::AlertReceived(
+            AlertDescription::HandshakeFailure
+            | AlertDescription::ProtocolVersion
+            | AlertDescription::InsufficientSecurity,
+        ) => Some(format!(
+            "the TLS handshake was refused; unless the server wants a client certificate, it lacks TLS 1.2 or 1.3 with \
+             ECDHE and AES-GCM or ChaCha20, or {KEYS}"
+        )),
+        _ => None,
+    })
+}
+
+/// What a chain check holds against a certificate. It names no time, so that it stays the same from try to try.
+fn objection(error: &Error) -> String {
+    use CertificateError::*;
+    let Error::InvalidCertificate(problem) = error else { return error.to_string() };
+    match problem {
+        UnknownIssuer => NO_CA,
+        Expired | ExpiredContext { .. } => "it or its CA has expired",
+        NotValidYet | NotValidYetContext { .. } => "it or its CA is not valid yet",
+        NotValidForName | NotValidForNameContext { .. } => "this name is not among its subject alternative names",
+        Other(OtherError(inner)) => match inner.downcast_ref() {
+            Some(webpki::Error::CaUsedAsEndEntity) => {
+                "it is marked as a CA (CA:TRUE), so only a thumbprint can vouch for it"
+            }
+            Some(webpki::Error::UnsupportedCertVersion) => {
+                "it is X.509 version 1, so only a thumbprint can vouch for it"
+            }
+            _ => return format!("its chain is refused ({inner})"),
+        },
+        _ => return format!("its chain is refused ({problem})"),
     }
+    .to_owned()
 }
 
 #[expect(deprecated, reason = "ring builds without cmake, and is what the Kubernetes client links already")]
@@ -65,11 +106,8 @@ pub(super) fn config(trust: &Trust, identity: Option<&Identity>) -> Result<Clien
         .map_err(|error| error.to_string())?
         .dangerous()
         .with_custom_certificate_verifier(Arc::new(verifier));
-    let Some(Identity { certificate, key }) = identity else { return Ok(builder.with_no_client_auth()) };
-    let key = PrivateKeyDer::from_pem_slice(key.as_bytes()).map_err(|_| "the client key is not PEM")?;
-    builder
-        .with_client_auth_cert(parse_certificates(certificate)?, key)
-        .map_err(|error| format!("client certificate: {error}"))
+    let Some(identity) = identity else { return Ok(builder.with_no_client_auth()) };
+    Ok(builder.with_client_cert_resolver(handshake::client_identity(identity)?))
 }
 
 #[derive(Debug)]
@@ -94,14 +132,17 @@ impl ServerCertVerifier for AnyOf {
             return Ok(ServerCertVerified::assertion());
         }
         let system = std::iter::once_with(|| self.system_roots.then(|| SYSTEM_ROOTS.as_ref()).flatten()).flatten();
+        let mut why = NO_CA.to_owned();
         for verifier in self.bundle.iter().chain(system) {
-            if let Ok(verified) = verifier.verify_server_cert(leaf, intermediates, name, ocsp, now) {
-                return Ok(verified);
+            match verifier.verify_server_cert(leaf, intermediates, name, ocsp, now) {
+                Ok(verified) => return Ok(verified),
+                Err(error) if why == NO_CA => why = objection(&error),
+                Err(_) => {}
             }
         }
         let [sha256, sha1] =
             digests.map(|digest| digest.iter().map(|byte| format!("{byte:02X}")).collect::<Vec<_>>().join(":"));
-        Err(CertificateError::Other(OtherError(Arc::new(Untrusted { sha256, sha1 }))).into())
+        Err(CertificateError::Other(OtherError(Arc::new(Untrusted { why, sha256, sha1 }))).into())
     }
 
     fn verify_tls12_signature(
@@ -110,7 +151,7 @@ impl ServerCertVerifier for AnyOf {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        verify_tls12_signature(message, certificate, signature, &PROVIDER.signature_verification_algorithms)
+        handshake::verify_tls12(message, certificate, signature, &PROVIDER.signature_verification_algorithms)
     }
 
     fn verify_tls13_signature(
@@ -119,7 +160,7 @@ impl ServerCertVerifier for AnyOf {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        verify_tls13_signature(message, certificate, signature, &PROVIDER.signature_verification_algorithms)
+        handshake::verify_tls13(message, certificate, signature, &PROVIDER.signature_verification_algorithms)
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {

@@ -12,7 +12,7 @@ use crate::compiler::{self, CacheArgs};
 use anyhow::Result;
 use capwasm_operator::Options;
 use capwasm_runtime::recording::Recorder;
-use std::{path::PathBuf, process::ExitCode, time::Duration};
+use std::{ffi::OsString, path::PathBuf, process::ExitCode, time::Duration};
 use tokio::signal::unix::{SignalKind, signal};
 
 /// Each thread gets a heap of its own, so one for each processor would make the host's size depend on its node.
@@ -23,6 +23,9 @@ pub struct Args {
     /// A directory of .wasm files. Changes take effect with no restart. If repeated, a later file replaces its namesake
     #[arg(long, value_name = "DIR", required = true)]
     plugin_dir: Vec<PathBuf>,
+    /// More such directories, separated by colons and read after those. One that is missing is waited for
+    #[arg(long, value_name = "DIRS", env = "CAPWASM_EXTRA_PLUGIN_DIRS", value_delimiter = ':')]
+    extra_plugin_dirs: Vec<OsString>,
     /// How often to look for such changes
     #[arg(long, value_name = "DURATION", default_value = "1s", value_parser = values::period)]
     plugin_scan_interval: Duration,
@@ -81,6 +84,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     heap::keep_small();
     let options = Options {
         plugin_dirs: args.plugin_dir,
+        extra_plugin_dirs: args.extra_plugin_dirs.into_iter().filter(|one| !one.is_empty()).map(Into::into).collect(),
         scan_interval: args.plugin_scan_interval,
         kubeconfig: args.kubeconfig,
         // Empty means all, as it does for Cluster API's own managers.
