@@ -26,7 +26,7 @@ NEWER_FIELDS: list[tuple[str, str, Json]] = [
     ("VolumeProperties", "requireLegacyBios", {"type": "boolean"}),
 ]
 # The description leaves these reads out, so the vendor's client reads them instead, in ionos_sdk.py.
-UNDESCRIBED_READS = r"/contracts|/datacenters/[^/]+/volumes|/requests/[^/]+"
+UNDESCRIBED_READS = r"/(contracts|datacenters|images|locations)|/datacenters/[^/]+/volumes|/(requests|snapshots)/[^/]+"
 
 
 class Description:

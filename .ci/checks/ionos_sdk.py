@@ -31,7 +31,14 @@ class Tour:
         return reply
 
     def run(self) -> None:
-        location = sdk.DataCentersApi(self.client).datacenters_find_by_id(self.datacenter).properties.location
+        datacenters = sdk.DataCentersApi(self.client)
+        assert self.datacenter in [one.id for one in datacenters.datacenters_get().items]
+        site = datacenters.datacenters_find_by_id(self.datacenter).properties
+        location = site.location
+        assert "AMD_EPYC" in [one.cpu_family for one in site.cpu_architecture]
+        assert location in [one.id for one in sdk.LocationsApi(self.client).locations_get().items]
+        assert self.image in [one.id for one in sdk.ImagesApi(self.client).images_get(depth=1).items]
+        assert refusal(lambda: sdk.SnapshotsApi(self.client).snapshots_find_by_id(self.image)) == 404
         assert sdk.ImagesApi(self.client).images_find_by_id(self.image).properties.location == location
         assert sdk.LabelsApi(self.client).labels_get(depth=1).items == []
 

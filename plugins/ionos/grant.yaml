@@ -13,6 +13,26 @@ spec:
     - scheme: ${IONOS_API_SCHEME:=https}
       host: ${IONOS_API_HOST:=api.ionos.com}
       port: ${IONOS_API_PORT:=443}
+  # The only requests that `capwasm check`, `plan` and `orphans` send.
+  reads:
+    - {method: GET, path: /**/cloudapi/v6/contracts}
+    - {method: GET, path: /**/cloudapi/v6/datacenters}
+    - {method: GET, path: /**/cloudapi/v6/datacenters/*}
+    - {method: GET, path: /**/cloudapi/v6/datacenters/*/lans}
+    - {method: GET, path: /**/cloudapi/v6/datacenters/*/lans/*}
+    - {method: GET, path: /**/cloudapi/v6/datacenters/*/servers}
+    - {method: GET, path: /**/cloudapi/v6/datacenters/*/servers/*}
+    - {method: GET, path: /**/cloudapi/v6/datacenters/*/volumes}
+    - {method: GET, path: /**/cloudapi/v6/images}
+    - {method: GET, path: /**/cloudapi/v6/images/*}
+    - {method: GET, path: /**/cloudapi/v6/ipblocks}
+    - {method: GET, path: /**/cloudapi/v6/ipblocks/*}
+    - {method: GET, path: /**/cloudapi/v6/labels}
+    - {method: GET, path: /**/cloudapi/v6/locations}
+    - {method: GET, path: /**/cloudapi/v6/requests}
+    - {method: GET, path: /**/cloudapi/v6/requests/*}
+    - {method: GET, path: /**/cloudapi/v6/requests/*/status}
+    - {method: GET, path: /**/cloudapi/v6/snapshots/*}
   # For control-plane endpoints that are names. Narrow it to your domains.
   lookups: ["*"]
   objects:

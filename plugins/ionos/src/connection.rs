@@ -3,10 +3,16 @@
 use crate::api::IonosCloudCluster;
 use crate::client::Cloud;
 use crate::names::SECRET_FINALIZER_PREFIX;
-use capwasm_sdk::prelude::*;
+use capwasm_sdk::{Checklist, prelude::*};
 
 pub fn open(cluster: &Object<IonosCloudCluster>) -> Result<Cloud> {
     with_secret(&Api::local().require(&cluster.spec.credentials_ref.name)?)
+}
+
+/// The same for a check. It tries the token with a request that needs no privilege.
+pub fn check(cluster: &Object<IonosCloudCluster>, list: &mut Checklist) -> Result<Cloud> {
+    let tried = open(cluster).and_then(|cloud| cloud.datacenter_ids().map(|_| cloud));
+    list.about(cluster, |list| list.needs("spec.credentialsRef.name", tried))
 }
 
 pub fn with_secret(secret: &Object<Secret>) -> Result<Cloud> {

@@ -3,7 +3,7 @@
 use capwasm_sdk::prelude::*;
 use std::net::IpAddr;
 
-const FIELD: &str = "spec.controlPlaneEndpoint.host";
+pub const FIELD: &str = "spec.controlPlaneEndpoint.host";
 
 pub fn ipv4(host: &str) -> Result<String> {
     let addresses = match host.parse() {

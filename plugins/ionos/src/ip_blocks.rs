@@ -11,6 +11,11 @@ pub struct NamedBlock<'a> {
     pub location: String,
 }
 
+pub fn not_reserved(ip: &str, location: &str) -> Stop {
+    let message = format!("no IP block in {location} that is shared with the token's user holds {ip}");
+    Stop::transient("IPBlockNotFound", message)
+}
+
 impl NamedBlock<'_> {
     /// The block once it is usable, or `None` if it has not been asked for. Then the caller has the turn to do so.
     pub fn usable(&self) -> Result<Option<IpBlock>> {

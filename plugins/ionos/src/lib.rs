@@ -7,6 +7,7 @@ mod client;
 mod cluster;
 mod connection;
 mod endpoint;
+mod inventory;
 mod ip_blocks;
 mod machine;
 mod names;
@@ -35,6 +36,7 @@ fn provider() -> Provider {
             "Deletes every volume that is attached to a server when its Cluster goes.",
         )
         .endpoint("The Cloud API", Some(client::DEFAULT_ORIGIN))
+        .reads(client::reads)
         // A control-plane endpoint may be any name.
         .lookups("*")
         .secrets(

@@ -5,6 +5,10 @@ pub const MACHINE_FINALIZER: &str = "ionoscloudmachine.infrastructure.cluster.x-
 pub const SECRET_FINALIZER_PREFIX: &str = "ionoscloudcluster.infrastructure.cluster.x-k8s.io/";
 pub const PROVIDER_ID_PREFIX: &str = "ionos://";
 
+pub fn provider_id(server: &str) -> String {
+    format!("{PROVIDER_ID_PREFIX}{server}")
+}
+
 pub fn lan(namespace: &str, cluster: &str) -> String {
     format!("lan-{namespace}-{cluster}")
 }

@@ -2,10 +2,12 @@
 
 mod paging;
 mod queue;
+mod reads;
 mod resources;
 mod writes;
 
 pub use queue::Queue;
+pub use reads::reads;
 pub use resources::*;
 pub use writes::Write;
 

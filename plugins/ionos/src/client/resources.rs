@@ -11,6 +11,7 @@ pub type Nic = Entity<NicProperties>;
 pub type Volume = Entity<VolumeProperties>;
 pub type IpBlock = Entity<IpBlockProperties>;
 pub type Image = Entity<Located>;
+pub type DatacenterSummary = Entity<DatacenterProperties>;
 
 /// Any resource. Its properties are required, so that a reply too shallow to hold a name never reads as "not ours".
 #[derive(Deserialize)]
@@ -53,6 +54,7 @@ struct Collection<T> {
 pub struct ServerProperties {
     pub name: Option<String>,
     vm_state: Option<String>,
+    boot_volume: Option<Reference>,
 }
 
 #[derive(Deserialize)]
@@ -64,6 +66,14 @@ pub struct ServerChildren {
 #[derive(Deserialize)]
 struct Attachments {
     volumes: Collection<Reference>,
+}
+
+/// A server in a list, with the IDs of its volumes.
+pub struct ServerSummary {
+    pub id: String,
+    pub name: String,
+    pub boot_volume: Option<String>,
+    pub volumes: Vec<String>,
 }
 
 impl Server {
@@ -131,6 +141,7 @@ impl Nic {
 #[serde(rename_all = "camelCase")]
 pub struct LanProperties {
     pub name: Option<String>,
+    pub public: Option<bool>,
     #[serde(default, deserialize_with = "nullable")]
     pub ip_failover: Vec<FailoverEntry>,
 }
@@ -195,6 +206,25 @@ pub struct Located {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
+pub struct DatacenterProperties {
+    pub location: String,
+    #[serde(default, deserialize_with = "nullable")]
+    pub cpu_architecture: Vec<CpuArchitecture>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CpuArchitecture {
+    pub cpu_family: Option<String>,
+}
+
+/// A location such as de/fra/2 also has what is in de/fra.
+pub fn serves(location: &str, datacenter: &str) -> bool {
+    datacenter.strip_prefix(location).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Label {
     pub key: String,
     pub value: String,
@@ -223,8 +253,7 @@ impl Cloud {
     }
 
     pub fn ip_blocks(&self) -> Result<Vec<IpBlock>> {
-        self.list("/ipblocks", &[("depth", "1")])?
-            .ok_or_else(|| unexpected("the cloud has no /ipblocks. Check the Secret's apiURL"))
+        self.list("/ipblocks", &[("depth", "1")])?.ok_or_else(|| no_collection("/ipblocks"))
     }
 
     pub fn ip_block(&self, id: &str) -> Result<Option<IpBlock>> {
@@ -235,15 +264,41 @@ impl Cloud {
         self.get(&format!("/images/{}", http::encode(id)), &[])
     }
 
+    pub fn snapshot(&self, id: &str) -> Result<Option<Image>> {
+        self.get(&format!("/snapshots/{}", http::encode(id)), &[])
+    }
+
+    pub fn images(&self) -> Result<Vec<Image>> {
+        self.unpaged("/images", "1")
+    }
+
     pub fn labels(&self) -> Result<Vec<Label>> {
-        let labels: Option<Collection<Entity<Label>>> = self.get("/labels", &[("depth", "1")])?;
-        let labels = labels.ok_or_else(|| unexpected("the cloud has no /labels"))?;
-        Ok(labels.items.into_iter().map(|label| label.properties).collect())
+        Ok(self.unpaged::<Entity<Label>>("/labels", "1")?.into_iter().map(|label| label.properties).collect())
+    }
+
+    /// Such as de/txl.
+    pub fn locations(&self) -> Result<Vec<String>> {
+        Ok(self.unpaged::<Reference>("/locations", "0")?.into_iter().map(|location| location.id).collect())
+    }
+
+    /// Those that are shared with the token's user.
+    pub fn datacenter_ids(&self) -> Result<Vec<String>> {
+        let listed = self.list::<Reference>("/datacenters", &[])?.ok_or_else(|| no_collection("/datacenters"))?;
+        Ok(listed.into_iter().map(|datacenter| datacenter.id).collect())
+    }
+
+    fn unpaged<T: DeserializeOwned>(&self, path: &str, depth: &str) -> Result<Vec<T>> {
+        let found: Option<Collection<T>> = self.get(path, &[("depth", depth)])?;
+        Ok(found.ok_or_else(|| no_collection(path))?.items)
     }
 
     pub fn datacenter<'a>(&'a self, id: &str) -> Datacenter<'a> {
         Datacenter { cloud: self, id: id.to_ascii_lowercase() }
     }
+}
+
+fn no_collection(path: &str) -> Stop {
+    unexpected(format!("the cloud has no {path}. Check the Secret's apiURL"))
 }
 
 pub fn ip_block_path(id: &str) -> String {
@@ -266,12 +321,16 @@ impl Datacenter<'_> {
     }
 
     pub fn exists(&self) -> Result<bool> {
-        Ok(self.cloud.get::<Entity<Located>>(&self.path(), &[])?.is_some())
+        Ok(self.summary()?.is_some())
+    }
+
+    /// `None` if the token sees no such datacenter.
+    pub fn summary(&self) -> Result<Option<DatacenterSummary>> {
+        self.cloud.get(&self.path(), &[])
     }
 
     pub fn location(&self) -> Result<String> {
-        let datacenter: Option<Entity<Located>> = self.cloud.get(&self.path(), &[])?;
-        Ok(datacenter.ok_or_else(|| self.not_found())?.properties.location)
+        Ok(self.summary()?.ok_or_else(|| self.not_found())?.properties.location)
     }
 
     pub fn lans(&self) -> Result<Vec<LanSummary>> {
@@ -304,10 +363,20 @@ impl Datacenter<'_> {
     }
 
     pub fn is_attached(&self, volume: &Volume) -> Result<bool> {
-        let servers: Vec<Entity<Empty, Attachments>> = self.list("servers", "2")?;
-        let attachments: Option<Vec<_>> = servers.into_iter().map(|server| server.entities).collect();
-        let attachments = attachments.ok_or_else(|| unexpected("the cloud did not say which volumes a server has"))?;
-        Ok(attachments.iter().flat_map(|one| &one.volumes.items).any(|attached| attached.id == volume.id))
+        Ok(self.servers()?.iter().any(|server| server.volumes.contains(&volume.id)))
+    }
+
+    pub fn servers(&self) -> Result<Vec<ServerSummary>> {
+        let summarise = |Entity { id, properties, entities, .. }: Entity<ServerProperties, Attachments>| {
+            let attached = entities.ok_or_else(|| unexpected("the cloud did not say which volumes a server has"))?;
+            Ok(ServerSummary {
+                id,
+                name: properties.name.unwrap_or_default(),
+                boot_volume: properties.boot_volume.map(|volume| volume.id),
+                volumes: attached.volumes.items.into_iter().map(|volume| volume.id).collect(),
+            })
+        };
+        self.list("servers", "2")?.into_iter().map(summarise).collect()
     }
 
     fn list<T: DeserializeOwned + Identified>(&self, collection: &str, depth: &str) -> Result<Vec<T>> {
@@ -357,6 +426,13 @@ mod tests {
             Lan::deserialize(json!({"id": "1", "properties": {}, "entities": {"nics": {"id": "1/nics"}}})).is_err()
         );
         assert!(Lan::deserialize(json!({"id": "1", "properties": {}})).unwrap().nics().is_err());
+    }
+
+    #[test]
+    fn a_location_inherits_from_its_parent_alone() {
+        let locations = ["de/fra/2", "de/fra", "de/fr", "de/fra/1", "de/txl"];
+        assert_eq!(locations.map(|location| serves(location, "de/fra/2")), [true, true, false, false, false]);
+        assert!(!serves("de/fra/2", "de/fra"));
     }
 
     #[test]

@@ -38,8 +38,8 @@ pub fn claims(pass: &MachinePass) -> Result<ClaimSet> {
 
 /// Makes every claim, and returns the addresses of each NIC once all have come.
 pub fn lease(pass: &mut MachinePass) -> Result<Vec<NicInfo>> {
+    refuse_shared_claims(&pass.object)?;
     let needs = needs(&pass.object);
-    refuse_shared_claims(&needs)?;
     let mut nics = vec![NicInfo::default(); 1 + pass.object.spec.additional_networks.len()];
     nics[0].primary = true;
     let leases = claims(pass)?.require();
@@ -54,8 +54,8 @@ pub fn lease(pass: &mut MachinePass) -> Result<Vec<NicInfo>> {
 }
 
 /// A claim is named after its LAN, so two NICs there would get the same address.
-fn refuse_shared_claims(needs: &[Need]) -> Result<()> {
-    let mut claims = BTreeSet::new();
+pub fn refuse_shared_claims(machine: &Object<IonosCloudMachine>) -> Result<()> {
+    let (needs, mut claims) = (needs(machine), BTreeSet::new());
     match needs.iter().find(|need| !claims.insert(&need.claim)) {
         Some(need) => {
             let field = format!("spec.additionalNetworks[{}]", need.nic - 1);

@@ -2,11 +2,11 @@
 
 use super::{MachinePass, Site};
 use crate::api::{ImageSelector, ImageSource, ResolutionPolicy};
-use crate::client::{Image, Label};
+use crate::client::{Image, Label, serves};
 use capwasm_sdk::prelude::*;
 use std::collections::BTreeMap;
 
-const FIELD: &str = "spec.disk.image";
+pub const FIELD: &str = "spec.disk.image";
 
 /// Its ID.
 pub fn resolve(pass: &mut MachinePass, site: &Site) -> Result<String> {
@@ -39,11 +39,6 @@ fn select(pass: &mut MachinePass, site: &Site, selector: &ImageSelector) -> Resu
     })
 }
 
-/// A location such as de/fra/2 also has the images of de/fra.
-fn serves(image: &str, datacenter: &str) -> bool {
-    datacenter.strip_prefix(image).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-}
-
 fn machine_version(pass: &MachinePass) -> Result<String> {
     let version = pass.machine()?.spec.version.filter(|version| !version.is_empty());
     let field = format!("{FIELD}.selector.useMachineVersion");
@@ -74,13 +69,6 @@ fn keep_version(images: &mut Vec<Image>, version: &str) {
 mod tests {
     use super::*;
     use serde_json::json;
-
-    #[test]
-    fn a_location_inherits_the_images_of_its_parent_alone() {
-        let images = ["de/fra/2", "de/fra", "de/fr", "de/fra/1", "de/txl"];
-        assert_eq!(images.map(|image| serves(image, "de/fra/2")), [true, true, false, false, false]);
-        assert!(!serves("de/fra/2", "de/fra"));
-    }
 
     #[test]
     fn the_very_version_wins_over_one_that_only_begins_with_it() {

@@ -46,9 +46,8 @@ impl Networks {
     /// A NIC that names a missing LAN would have the cloud make one, which nobody would ever delete.
     pub fn wait_until_usable(&self, spec: &MachineSpec, site: &Site) -> Result<()> {
         let mut needed = vec![existing(&self.lans, &self.primary, "spec.networkID")?];
-        for (index, network) in spec.additional_networks.iter().enumerate() {
-            let field = format!("spec.additionalNetworks[{index}].networkID");
-            needed.push(existing(&self.lans, &network.network_id.to_string(), &field)?);
+        for (field, id) in additional(spec) {
+            needed.push(existing(&self.lans, &id, &field)?);
         }
         for lan in needed {
             wait_for_changes(site, &self.queue, &lan.id)?;
@@ -58,6 +57,12 @@ impl Networks {
         }
         Ok(())
     }
+}
+
+/// The LANs of the further NICs, each after its field.
+pub fn additional(spec: &MachineSpec) -> impl Iterator<Item = (String, String)> {
+    let networks = spec.additional_networks.iter().enumerate();
+    networks.map(|(index, one)| (format!("spec.additionalNetworks[{index}].networkID"), one.network_id.to_string()))
 }
 
 /// Returns the datacenter's LANs once ours is gone, or has a NIC that keeps it.

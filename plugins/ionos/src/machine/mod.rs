@@ -1,6 +1,7 @@
 //! An IonosCloudMachine is one server with its boot volume, and a share in its cluster's LAN and failover address.
 
 mod addresses;
+mod check;
 mod creation;
 mod deletion;
 mod failover;
@@ -15,7 +16,7 @@ mod site;
 use crate::api::{IonosCloudMachine, MACHINE_PROVISIONED};
 use crate::client::{BUSY_SECONDS, busy};
 use crate::tasks::Requests;
-use capwasm_sdk::prelude::*;
+use capwasm_sdk::{Checklist, prelude::*};
 pub use deletion::VOLUMES_SETTING;
 use shared_ip::SharedIp;
 use site::Site;
@@ -33,6 +34,10 @@ impl Reconcile for IonosCloudMachine {
     fn delete(pass: &mut MachinePass) -> Result<()> {
         site::visit(pass, dismantle)?;
         addresses::claims(pass)?.release(|_| false)
+    }
+
+    fn check(pass: &mut MachinePass, list: &mut Checklist) -> Result<()> {
+        check::run(pass, list)
     }
 }
 

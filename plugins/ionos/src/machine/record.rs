@@ -68,7 +68,7 @@ pub fn store(pass: &mut MachinePass, server: &Server, deployment: Option<&str>) 
     });
     pass.update(|machine| {
         if machine.provider_id().is_none() {
-            machine.spec.provider_id = Some(format!("{}{}", names::PROVIDER_ID_PREFIX, server.id));
+            machine.spec.provider_id = Some(names::provider_id(&server.id));
         }
         machine.metadata.annotations.extend(volume.into_iter().chain(deployments));
     })

@@ -52,7 +52,7 @@ impl SharedIp {
     }
 }
 
-fn endpoint_host(pass: &MachinePass, site: &Site) -> Result<String> {
+pub fn endpoint_host(pass: &MachinePass, site: &Site) -> Result<String> {
     let own = site.infra_cluster.spec.control_plane_endpoint.clone().map(|endpoint| endpoint.host);
     let of_cluster = pass.cluster()?.spec.control_plane_endpoint.map(|endpoint| endpoint.host);
     own.into_iter().chain(of_cluster).find(|host| !host.is_empty()).ok_or_else(|| {

@@ -2,7 +2,7 @@
 
 use super::{MachinePass, record};
 use crate::api::{IonosCloudCluster, IonosCloudMachine, RequestRecord};
-use crate::client::{Datacenter, LanSummary, PERMISSION_DENIED, Queue};
+use crate::client::{Cloud, Datacenter, LanSummary, PERMISSION_DENIED, Queue};
 use crate::tasks::{self, Requests};
 use crate::{connection, names};
 use capwasm_sdk::prelude::*;
@@ -21,16 +21,14 @@ pub fn visit(
     pass: &mut MachinePass,
     steps: impl FnOnce(&mut MachinePass, &Site, &mut Requests) -> Result<()>,
 ) -> Result<()> {
-    let datacenter_id = pass.object.spec.datacenter_id.clone();
     let is_polling = pass.object.status.current_request.as_ref().is_some_and(RequestRecord::is_pending);
     if !is_polling && (pass.object.provider_id().is_none() || pass.object.is_deleting()) {
         // These passes need it anyway, and in a crowd most lose it. Let them do so before they have read anything.
-        lock_datacenter(&datacenter_id)?;
+        lock_datacenter(&pass.object.spec.datacenter_id)?;
     }
-    let infra_cluster: Object<IonosCloudCluster> = pass.infra_cluster()?;
-    let cluster_name = infra_cluster.cluster_name().map_or_else(|| pass.cluster_name(), |name| Ok(name.to_owned()))?;
+    let infra_cluster = pass.infra_cluster()?;
     let cloud = connection::open(&infra_cluster)?;
-    let site = Site { datacenter: cloud.datacenter(&datacenter_id), datacenter_id, cluster_name, infra_cluster };
+    let site = Site::new(pass, infra_cluster, &cloud)?;
     let mut record = pass.object.status.current_request.clone();
     let result = tasks::recorded(&cloud, &mut record, |requests| steps(pass, &site, requests));
     pass.object.status.current_request = record;
@@ -46,7 +44,14 @@ fn lock_datacenter(id: &str) -> Result<()> {
     lock::acquire(&id.to_ascii_lowercase())
 }
 
-impl Site<'_> {
+impl<'a> Site<'a> {
+    pub fn new(pass: &MachinePass, infra_cluster: Object<IonosCloudCluster>, cloud: &'a Cloud) -> Result<Self> {
+        let cluster_name =
+            infra_cluster.cluster_name().map_or_else(|| pass.cluster_name(), |name| Ok(name.to_owned()))?;
+        let datacenter_id = pass.object.spec.datacenter_id.clone();
+        Ok(Self { datacenter: cloud.datacenter(&datacenter_id), datacenter_id, cluster_name, infra_cluster })
+    }
+
     /// Keeps other machines from changing the datacenter's LANs, or who is on them, until this pass ends.
     pub fn lock(&self) -> Result<()> {
         lock_datacenter(&self.datacenter_id)

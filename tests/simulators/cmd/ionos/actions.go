@@ -102,8 +102,9 @@ func (c *cloud) addImage(arguments struct {
 	Name, Location string
 	Labels         map[string]string
 	AgeDays        int
+	Snapshot       bool
 }) (any, error) {
-	i := &image{c.seed(c.newID(), arguments.Name), cmp.Or(arguments.Location, berlin), arguments.Labels}
+	i := &image{c.seed(c.newID(), arguments.Name), cmp.Or(arguments.Location, berlin), arguments.Labels, arguments.Snapshot}
 	i.created = i.created.Add(-24 * time.Hour * time.Duration(arguments.AgeDays))
 	c.images = append(c.images, i)
 	return object{"id": i.id}, nil

@@ -80,7 +80,7 @@ func (c *cloud) createIPBlock(call *call) (any, error) {
 	if p.Size < 1 || p.Location == "" {
 		return nil, invalid("Attributes location and size are required")
 	}
-	if err := oneOf("location", p.Location, berlin, frankfurt, "es/vit", "fr/par", "gb/lhr", "us/ewr", "us/las"); err != nil {
+	if err := oneOf("location", p.Location, locations...); err != nil {
 		return nil, err
 	}
 	ips, err := c.reserve(p.Size)

@@ -87,11 +87,6 @@ func (c *cloud) renderLAN(l *lan, depth int) object {
 	return rendered
 }
 
-func (c *cloud) getDatacenter(call *call) (any, error) {
-	d := call.datacenter
-	return c.render("datacenter", d.path(), &d.entity, 0, func() object { return object{"location": d.location} }), nil
-}
-
 func (c *cloud) listLANs(call *call) (any, error) {
 	return page(c, call, visible(c, call.datacenter.lans), 1000, c.renderLAN)
 }

@@ -46,6 +46,13 @@ func (c *cloud) permits(call *call) bool {
 	return isRead || !strings.HasPrefix(call.URL.Path, basePath+"/ipblocks") || c.may(reserveIP)
 }
 
+func (c *cloud) sharedDatacenters() []*datacenter {
+	if !c.may(datacenterShare) {
+		return nil
+	}
+	return c.datacenters
+}
+
 func (c *cloud) sharedImages() []*image {
 	if !c.may(imageShare) {
 		return nil

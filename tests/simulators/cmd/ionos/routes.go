@@ -50,6 +50,7 @@ func (c *cloud) routes() http.Handler {
 		method, path, name string
 		handle             handler
 	}{
+		{"GET", "/datacenters", "ListDatacenters", c.listDatacenters},
 		{"GET", d, "GetDatacenter", c.getDatacenter},
 		{"GET", d + "/lans", "ListLANs", c.listLANs},
 		{"POST", d + "/lans", "CreateLAN", c.createLAN},
@@ -71,7 +72,10 @@ func (c *cloud) routes() http.Handler {
 		{"POST", "/ipblocks", "CreateIPBlock", c.createIPBlock},
 		{"GET", "/ipblocks/{id}", "GetIPBlock", c.getIPBlock},
 		{"DELETE", "/ipblocks/{id}", "DeleteIPBlock", c.deleteIPBlock},
+		{"GET", "/images", "ListImages", c.listImages},
 		{"GET", "/images/{id}", "GetImage", c.getImage},
+		{"GET", "/snapshots/{id}", "GetSnapshot", c.getSnapshot},
+		{"GET", "/locations", "ListLocations", c.listLocations},
 		{"GET", "/labels", "ListLabels", c.listLabels},
 		{"GET", "/requests", "ListRequests", c.listRequests},
 		{"GET", "/requests/{id}", "GetRequest", c.getRequest},

@@ -86,7 +86,7 @@ func (c *cloud) checkServerBody(d *datacenter, body serverBody) error {
 	problems := []error{
 		oneOf("type", p.Type, "ENTERPRISE", "VCPU"),
 		oneOf("availabilityZone", p.AvailabilityZone, "AUTO", "ZONE_1", "ZONE_2"),
-		oneOf("cpuFamily", p.CPUFamily, "AMD_EPYC", "AMD_OPTERON", "INTEL_ICELAKE", "INTEL_SKYLAKE", "INTEL_XEON"),
+		oneOf("cpuFamily", p.CPUFamily, cpuFamilies[d.location]...),
 	}
 	switch {
 	case p.Cores < 1:

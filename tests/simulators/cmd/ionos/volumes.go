@@ -24,6 +24,8 @@ type image struct {
 	entity
 	location string
 	labels   map[string]string
+	// A volume can be made from a snapshot too, but the API keeps those apart from images.
+	isSnapshot bool
 }
 
 func (c *cloud) checkVolume(d *datacenter, p volumeProperties) error {
@@ -99,13 +101,35 @@ func (c *cloud) removeVolume(v *volume) {
 	}
 }
 
+func (c *cloud) imagesOrSnapshots(snapshots bool) []*image {
+	return slices.DeleteFunc(visible(c, c.sharedImages()), func(i *image) bool { return i.isSnapshot != snapshots })
+}
+
+func (c *cloud) renderImage(i *image, depth int) object {
+	return c.render("image", "/images/"+i.id, &i.entity, depth, func() object {
+		return object{"location": i.location, "licenceType": "LINUX", "imageType": "HDD", "cloudInit": "V1", "public": false}
+	})
+}
+
+func (c *cloud) listImages(call *call) (any, error) {
+	return collection(c, "/images", c.imagesOrSnapshots(false), call.depth, c.renderImage), nil
+}
+
 func (c *cloud) getImage(call *call) (any, error) {
-	i, err := lookUp(c, c.sharedImages(), call.PathValue("id"))
+	i, err := lookUp(c, c.imagesOrSnapshots(false), call.PathValue("id"))
 	if err != nil {
 		return nil, err
 	}
-	return c.render("image", "/images/"+i.id, &i.entity, 0, func() object {
-		return object{"location": i.location, "licenceType": "LINUX", "imageType": "HDD", "cloudInit": "V1", "public": false}
+	return c.renderImage(i, 0), nil
+}
+
+func (c *cloud) getSnapshot(call *call) (any, error) {
+	i, err := lookUp(c, c.imagesOrSnapshots(true), call.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	return c.render("snapshot", "/snapshots/"+i.id, &i.entity, 0, func() object {
+		return object{"location": i.location, "licenceType": "LINUX"}
 	}), nil
 }
 

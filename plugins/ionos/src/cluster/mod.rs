@@ -1,11 +1,13 @@
 //! An IonosCloudCluster is an account and, if its spec asks for that, the IP block of its endpoint.
 
+mod check;
+
 use crate::api::{CLUSTER_READY, IonosCloudCluster};
 use crate::client::{Cloud, IpBlock};
-use crate::ip_blocks::NamedBlock;
+use crate::ip_blocks::{NamedBlock, not_reserved};
 use crate::tasks::{self, Requests};
-use crate::{connection, endpoint, names};
-use capwasm_sdk::{Intent, prelude::*};
+use crate::{connection, endpoint, inventory, names};
+use capwasm_sdk::{Checklist, Intent, Inventory, prelude::*};
 
 const DEFAULT_PORT: u16 = 6443;
 /// The location in which the cluster has a block of its own, whatever the spec says later.
@@ -32,6 +34,14 @@ impl Reconcile for IonosCloudCluster {
         secret.as_mut().map(connection::disown).transpose()?;
         wait_for_cluster_deletion(pass)?;
         release_endpoint(pass, secret.as_ref())
+    }
+
+    fn check(pass: &mut ClusterPass, list: &mut Checklist) -> Result<()> {
+        check::run(&pass.object, list)
+    }
+
+    fn list_marked(pass: &mut ClusterPass, inventory: &mut Inventory) -> Result<()> {
+        inventory::list(&connection::open(&pass.object)?, inventory)
     }
 }
 
@@ -62,7 +72,7 @@ fn ensure_endpoint(pass: &mut ClusterPass, own: &NamedBlock, requests: &mut Requ
         pass.set_endpoint(block.first_ip()?, if given.port == 0 { DEFAULT_PORT } else { given.port });
         block
     } else {
-        block_holding(&endpoint::ipv4(&given.host)?, own, pass.object.status.ip_block_id.as_deref())?
+        block_holding(&given.host, own.cloud, &own.location, pass.object.status.ip_block_id.as_deref())?
     };
     if block.properties.name.as_ref() == Some(&own.name) && !is_recorded(&pass.object) {
         let contract = own.cloud.contract()?;
@@ -108,18 +118,13 @@ fn is_own(pass: &ClusterPass, cloud: &Cloud, block: &IpBlock) -> Result<bool> {
         || cloud.was_about(status.current_cluster_request.as_ref(), &block.id)?)
 }
 
-fn block_holding(ip: &str, NamedBlock { cloud, location, .. }: &NamedBlock, known: Option<&str>) -> Result<IpBlock> {
-    let holds =
-        |block: &IpBlock| block.properties.location == *location && block.properties.ips.iter().any(|a| a == ip);
+fn block_holding(host: &str, cloud: &Cloud, location: &str, known: Option<&str>) -> Result<IpBlock> {
+    let ip = endpoint::ipv4(host)?;
+    let holds = |block: &IpBlock| block.properties.location == location && block.properties.ips.contains(&ip);
     if let Some(block) = known.map(|id| cloud.ip_block(id)).transpose()?.flatten().filter(holds) {
         return Ok(block);
     }
-    cloud.ip_blocks()?.into_iter().find(holds).ok_or_else(|| {
-        let message = format!(
-            "spec.controlPlaneEndpoint.host: no IP block in {location} that is shared with the token's user holds {ip}"
-        );
-        Stop::transient("IPBlockNotFound", message)
-    })
+    cloud.ip_blocks()?.into_iter().find(holds).ok_or_else(|| not_reserved(&ip, location).context(endpoint::FIELD))
 }
 
 /// A living Cluster still needs its endpoint.
