@@ -39,6 +39,9 @@ spec:
           - reboot.metal3.io
           - infrastructure.cluster.x-k8s.io/reboot-requested
           - clusterctl.cluster.x-k8s.io/block-move
+    # Only `capwasm check` looks at pools.
+    - kind: IPPool.ipam.metal3.io
+      verbs: [list]
     # A claim carries its machine's labels, whatever their keys.
     - kind: IPClaim.ipam.metal3.io
       verbs: [get, list, create, patch, delete]
@@ -108,6 +111,9 @@ rules:
   - apiGroups: [""]
     resources: [secrets]
     verbs: [get, create, patch, delete]
+  - apiGroups: [ipam.metal3.io]
+    resources: [ippools]
+    verbs: [list]
   - apiGroups: [ipam.metal3.io]
     resources: [ipclaims]
     verbs: [get, list, watch, create, patch, delete]

@@ -14,6 +14,11 @@ steps:
         BareMetalHost/host-1:
           spec: {online: false, automatedCleaningMode: disabled, image: {url: "http://127.0.0.1/node.raw"}, networkData: {name: given}}
       conditions:
+        Metal3Machine/m1: {Ready: {reason: BareMetalHostOffline, message: BareMetalHost host-1 is switched off (spec.online)}}
+  - patch: {BareMetalHost/host-1: {spec: {online: true}}}
+  - advance: 0
+  - expect:
+      conditions:
         Metal3Machine/m1: {Ready: true}
   - start: workload
   - delete: Machine/m1

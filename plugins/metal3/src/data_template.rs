@@ -3,7 +3,7 @@
 use crate::api::data::{IndexEntry, Metal3Data, Metal3DataClaim, Metal3DataTemplate};
 use crate::api::{Time, name_in};
 use crate::names::MACHINE_FINALIZER;
-use capwasm_sdk::prelude::*;
+use capwasm_sdk::{Checklist, prelude::*};
 
 /// Each write to a template wakes all its claims and data, so the list lags rather than change with every machine.
 const SECONDS_BETWEEN_WRITES: u32 = 15;
@@ -28,6 +28,11 @@ impl Reconcile for Metal3DataTemplate {
             Some(claim) => Err(Stop::waiting("InUse", format!("Metal3DataClaim {claim} still uses it"))),
             None => Ok(()),
         }
+    }
+
+    fn check(pass: &mut Pass<Self>, list: &mut Checklist) -> Result<()> {
+        crate::data::check::run(&pass.object, list);
+        Ok(())
     }
 }
 

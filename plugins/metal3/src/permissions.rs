@@ -1,6 +1,6 @@
 //! What the plugin asks for beyond its own kinds. It needs no endpoint.
 
-use crate::api::foreign::{IPAddress, IPClaim, KubeadmControlPlane, MachineSet, Node, Pod, VolumeAttachment};
+use crate::api::foreign::{IPAddress, IPClaim, IPPool, KubeadmControlPlane, MachineSet, Node, Pod, VolumeAttachment};
 use crate::api::{data::Metal3Data, host::BareMetalHost};
 use crate::names::*;
 use Verb::{Create, Delete, Get, List, Patch, PatchStatus};
@@ -14,6 +14,7 @@ pub fn request(provider: Provider) -> Provider {
     let bmc_credentials = SecretReference::new(BareMetalHost::group_kind(), "spec.bmc.credentialsName");
     provider
         .objects(hosts())
+        .objects(rule::<IPPool>(&[List]))
         .objects(pool_claims::<IPClaim>())
         .objects(rule::<IPAddress>(&[Get]))
         .objects(pool_claims::<ipam::IPAddressClaim>())

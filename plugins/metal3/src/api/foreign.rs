@@ -10,6 +10,7 @@ resource!(Pod, "v1", Placement, Empty);
 resource!(VolumeAttachment, "storage.k8s.io/v1", Placement, Empty);
 resource!(MachineSet, "cluster.x-k8s.io/v1beta2", Empty, Empty);
 resource!(KubeadmControlPlane, "controlplane.cluster.x-k8s.io/v1beta2", Empty, Empty);
+resource!(IPPool, "ipam.metal3.io/v1alpha1", Empty, Empty);
 resource!(IPClaim, "ipam.metal3.io/v1alpha1", IpClaimSpec, IpClaimStatus);
 resource!(IPAddress, "ipam.metal3.io/v1alpha1", ClaimedAddress, Empty);
 

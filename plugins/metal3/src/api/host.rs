@@ -2,8 +2,8 @@
 
 use super::Reference;
 use super::machine::{CleaningMode, CustomDeploy, Metal3Machine};
-use crate::names::HOST_DETACHED;
-use capwasm_sdk::{Object, Resource, Stop, descriptor::GroupKind, resource};
+use crate::names::{HOST_DETACHED, NODE_REUSE};
+use capwasm_sdk::{Object, Resource, Stop, descriptor::GroupKind, kinds::Cluster, resource};
 use serde::{Deserialize, Serialize};
 
 resource!(BareMetalHost, "metal3.io/v1alpha1", HostSpec, HostStatus);
@@ -28,12 +28,13 @@ pub struct HostSpec {
 }
 
 impl HostSpec {
+    /// Its consumer, if that is a `K`.
+    pub fn consumer<K: Resource>(&self) -> Option<&Consumer> {
+        self.consumer_ref.as_ref().filter(|one| GroupKind::of(&one.api_version, &one.kind) == K::group_kind())
+    }
+
     pub fn is_consumed_by<K: Resource>(&self, object: &Object<K>) -> bool {
-        self.consumer_ref.as_ref().is_some_and(|consumer| {
-            GroupKind::of(&consumer.api_version, &consumer.kind) == K::group_kind()
-                && consumer.name == object.name()
-                && consumer.namespace == object.namespace()
-        })
+        self.consumer::<K>().is_some_and(|one| one.name == object.name() && one.namespace == object.namespace())
     }
 
     /// Whether it has been told what to install.
@@ -117,6 +118,13 @@ impl HostStatus {
             _ => self.is_unexamined() || self.is_available(),
         }
     }
+}
+
+/// Says who has the host, unless nobody does. Upstream v1.14 points a host that is kept for reuse at its Cluster.
+pub fn rival(host: &Host, cluster: &Object<Cluster>) -> Option<String> {
+    let is_parked = host.spec.is_consumed_by(cluster) && host.label(NODE_REUSE).is_some();
+    let rival = host.spec.consumer_ref.as_ref().filter(|_| !is_parked)?;
+    Some(format!("BareMetalHost {} belongs to {} {}", host.name(), rival.kind, rival.name))
 }
 
 /// What a host is doing, for a condition's message.

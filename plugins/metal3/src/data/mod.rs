@@ -1,6 +1,7 @@
 //! A Metal3Data takes one machine's addresses from the pools, and renders its Secrets.
 
 mod addresses;
+pub mod check;
 mod meta_data;
 mod network_data;
 mod secrets;
@@ -121,12 +122,16 @@ fn ensure_secrets(pass: &mut DataPass) -> Result<()> {
 
 fn template(data: &Object<Metal3Data>) -> Result<Object<Metal3DataTemplate>> {
     let template: Object<Metal3DataTemplate> = referenced(data, &data.spec.template, "spec.template")?;
-    let (cluster, wanted) = (data.label(CLUSTER_NAME_LABEL).unwrap_or_default(), &template.spec.cluster_name);
+    require_for_cluster(&template, data.label(CLUSTER_NAME_LABEL).unwrap_or_default())?;
+    Ok(template)
+}
+
+pub fn require_for_cluster(template: &Object<Metal3DataTemplate>, cluster: &str) -> Result<()> {
+    let (name, wanted) = (template.name(), &template.spec.cluster_name);
     if cluster != wanted {
-        let name = template.name();
         return Err(invalid(format!("Metal3DataTemplate {name} is for cluster {wanted:?}, not {cluster:?}")));
     }
-    Ok(template)
+    Ok(())
 }
 
 fn machine(data: &Object<Metal3Data>, template: &Object<Metal3DataTemplate>) -> Result<Object<Metal3Machine>> {

@@ -7,7 +7,7 @@ use super::choice::{Choice, Search};
 use super::{
     ASSOCIATED, Installation, MachinePass, creation, data, held_host, pause, reuse, saved_status, selector, tie,
 };
-use crate::api::host::{BareMetalHost, Consumer, Host};
+use crate::api::host::{self, BareMetalHost, Consumer, Host};
 use crate::api::machine::host_name;
 use crate::names::{BLOCK_MOVE, CHOSEN_HOST, HOST_ANNOTATION, NODE_REUSE};
 use capwasm_sdk::{api::Error, kinds::CLUSTER_NAME_LABEL, prelude::*};
@@ -88,10 +88,8 @@ fn annotated_host(
         return Ok(Some(held));
     }
     let Some(mut host) = host else { return forget_missing_host(pass, &name).map(|()| None) };
-    let is_parked = host.spec.is_consumed_by(cluster) && host.label(NODE_REUSE).is_some();
-    let rival = host.spec.consumer_ref.as_ref().filter(|_| !is_parked);
-    let message = match rival {
-        Some(rival) => format!("BareMetalHost {name} belongs to {} {}", rival.kind, rival.name),
+    let message = match host::rival(&host, cluster) {
+        Some(rival) => rival,
         None if is_outdated_choice(pass, cluster, &host, installation)? => {
             format!("BareMetalHost {name} is no longer available")
         }

@@ -3,8 +3,10 @@
 use crate::api::host::{self, Host};
 use crate::api::machine::Metal3Machine;
 use crate::names::{FAILURE_DOMAIN_LABEL, HOST_PAUSED, HOST_UNHEALTHY, HOST_UNHEALTHY_OLD, NODE_REUSE};
-use capwasm_sdk::{descriptor::Selector, prelude::*};
+use capwasm_sdk::{descriptor::Selector, kinds::CLUSTER_NAME_LABEL, prelude::*};
 use std::collections::BTreeSet;
+
+const NOT_AVAILABLE: &str = "not in state available";
 
 #[derive(Debug, PartialEq)]
 pub enum Choice {
@@ -64,6 +66,21 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// Whether the machine could have this host, if not now then once it has been inspected or wiped. One that another
+    /// machine of the cluster has counts too, since a template's machines are among those.
+    pub fn could_take(&mut self, host: &Host) -> bool {
+        let is_of_cluster = host.spec.consumer::<Metal3Machine>().is_some()
+            && host.label(CLUSTER_NAME_LABEL) == Some(self.cluster.name())
+            && self.selector.matches(&host.metadata.labels);
+        if is_of_cluster || host.spec.is_consumed_by(self.machine) {
+            return true;
+        }
+        let stays_out = matches!(host.status.state(), "unmanaged" | "externally provisioned");
+        let objection = self.objection(host).or(stays_out.then_some(NOT_AVAILABLE));
+        self.objections.extend(objection);
+        objection.is_none()
+    }
+
     /// Whether [`Search::finish`] needs to know the machine's group.
     pub fn met_reserved_host(&self) -> bool {
         self.candidates.iter().any(|host| host.reserved_for.is_some())
@@ -79,7 +96,7 @@ impl<'a> Search<'a> {
                 Some(owner) if Some(owner) == group => kept.push(host),
                 Some(_) => _ = self.objections.insert("kept for another group"),
                 None if host.available => free.push(host),
-                None => _ = self.objections.insert("not in state available"),
+                None => _ = self.objections.insert(NOT_AVAILABLE),
             }
         }
         if let Some(first) = kept.first().filter(|_| !kept.iter().any(|host| host.available)) {
@@ -94,12 +111,10 @@ impl<'a> Search<'a> {
     }
 
     fn objection(&self, host: &Host) -> Option<&'static str> {
-        // Upstream v1.14 points a host that is kept for reuse at its Cluster.
-        let is_parked = host.spec.is_consumed_by(self.cluster) && host.label(NODE_REUSE).is_some();
         let has = |annotation| host.annotation(annotation).is_some();
         let objections = [
             (!self.selector.matches(&host.metadata.labels), "ruled out by spec.hostSelector"),
-            (host.spec.consumer_ref.is_some() && !is_parked, "in use"),
+            (host::rival(host, self.cluster).is_some(), "in use"),
             (host.spec.has_installation(), "set to install something else"),
             (host.is_deleting(), "being deleted"),
             (!host.status.error_message.is_empty(), "reporting an error"),
@@ -110,11 +125,14 @@ impl<'a> Search<'a> {
         objections.into_iter().find_map(|(applies, objection)| applies.then_some(objection))
     }
 
-    /// Without counts, or each change to any host would be a write to every waiting machine.
     fn explain(&self) -> String {
+        format!("waiting for an available BareMetalHost in namespace {}: {}", self.machine.namespace(), self.why_none())
+    }
+
+    /// Without counts, or each change to any host would be a write to every waiting machine.
+    pub fn why_none(&self) -> String {
         let objections = Vec::from_iter(self.objections.iter().copied()).join(" or ");
-        let details = if objections.is_empty() { "there are none".to_owned() } else { format!("each is {objections}") };
-        format!("waiting for an available BareMetalHost in namespace {}: {details}", self.machine.namespace())
+        if objections.is_empty() { "there are none".to_owned() } else { format!("each is {objections}") }
     }
 }
 

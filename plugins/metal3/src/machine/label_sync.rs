@@ -32,7 +32,7 @@ pub fn run(pass: &mut MachinePass, cluster: &Object<Metal3Cluster>, host: &Host)
     Ok(())
 }
 
-fn prefixes(annotation: &str) -> Result<Vec<&str>> {
+pub fn prefixes(annotation: &str) -> Result<Vec<&str>> {
     let prefixes: Vec<_> = annotation.split(',').map(str::trim).filter(|prefix| !prefix.is_empty()).collect();
     match prefixes.iter().find(|prefix| !is_object_name(prefix)) {
         Some(bad) => {

@@ -1,6 +1,7 @@
 //! A Metal3Machine claims a host, has it installed, and ties it to its Node.
 
 mod association;
+mod check;
 mod choice;
 mod creation;
 mod data;
@@ -19,8 +20,9 @@ use crate::api::Time;
 use crate::api::host::{self, Host};
 use crate::api::machine::Metal3Machine;
 use crate::remediation;
-use capwasm_sdk::prelude::*;
+use capwasm_sdk::{Checklist, prelude::*};
 use creation::Installation;
+pub use label_sync::prefixes as label_sync_prefixes;
 pub use lookup::held_host;
 
 pub const ASSOCIATED: &str = "AssociateBareMetalHost";
@@ -40,7 +42,8 @@ impl Reconcile for Metal3Machine {
         installation.ensure(pass, &mut host)?;
         refuse_if_it_is_going(&host)?;
         provider_id::ensure(pass, &cluster, &host)?;
-        label_sync::run(pass, &cluster, &host)
+        label_sync::run(pass, &cluster, &host)?;
+        refuse_if_it_is_off(pass, &host)
     }
 
     fn delete(pass: &mut MachinePass) -> Result<()> {
@@ -55,6 +58,10 @@ impl Reconcile for Metal3Machine {
         pause::follow_cluster(pass)?;
         pause::unblock_move(pass)
     }
+
+    fn check(pass: &mut MachinePass, list: &mut Checklist) -> Result<()> {
+        check::run(pass, list)
+    }
 }
 
 /// A machine that stayed ready meanwhile could make a scale-down take a healthy one in its place.
@@ -66,6 +73,21 @@ fn refuse_if_it_is_going(host: &Host) -> Result<()> {
         return Err(host::awaited(host, "WaitingForBareMetalHost"));
     }
     Ok(())
+}
+
+/// The host stays off, since people switch one off for maintenance. The power of a detached host is not known.
+fn refuse_if_it_is_off(pass: &mut MachinePass, host: &Host) -> Result<()> {
+    let is_on = host.spec.online && host.status.powered_on;
+    if is_on || host.status.state() != "provisioned" || host::is_detached(host) {
+        return Ok(());
+    }
+    // After a move, Cluster API must first learn again that the machine has been provisioned.
+    if !pass.object.is_provisioned() {
+        pass.recheck_after_seconds(1);
+        return Ok(());
+    }
+    let (name, power) = (host.name(), if host.spec.online { "is off" } else { "is switched off (spec.online)" });
+    Err(Stop::waiting("BareMetalHostOffline", format!("BareMetalHost {name} {power}{}", host::obstacles(host))))
 }
 
 fn report_addresses(pass: &mut MachinePass, host: &Host) {

@@ -15,7 +15,7 @@ pub fn from_spec(selector: Option<&HostSelector>) -> Result<Selector> {
     labels.chain(expressions).collect()
 }
 
-fn test(HostRequirement { operator, values, .. }: &HostRequirement) -> std::result::Result<LabelTest, String> {
+pub fn test(HostRequirement { operator, values, .. }: &HostRequirement) -> std::result::Result<LabelTest, String> {
     let number =
         |value: &str| value.parse().map_err(|_| format!("operator {operator} needs an integer, not {value:?}"));
     match (operator.to_lowercase().as_str(), values.as_slice()) {

@@ -1,7 +1,10 @@
 //! A Metal3Cluster stands for no infrastructure: it passes on its endpoint and failure domains.
 
+mod check;
+mod inventory;
+
 use crate::api::{Time, cluster::Metal3Cluster};
-use capwasm_sdk::{FailureDomain, prelude::*};
+use capwasm_sdk::{Checklist, FailureDomain, Inventory, prelude::*};
 
 const INFRASTRUCTURE_READY: &str = "BaremetalInfrastructureReady";
 
@@ -13,6 +16,14 @@ impl Reconcile for Metal3Cluster {
         endpoint?;
         pass.object.status.last_updated.get_or_insert_with(Time::now);
         Ok(())
+    }
+
+    fn check(pass: &mut Pass<Self>, list: &mut Checklist) -> Result<()> {
+        check::run(&pass.object, list)
+    }
+
+    fn list_marked(_: &mut Pass<Self>, inventory: &mut Inventory) -> Result<()> {
+        inventory::list(inventory)
     }
 }
 
