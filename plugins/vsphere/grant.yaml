@@ -96,6 +96,19 @@ spec:
     - kind: ConfigMap
       verbs: [get]
       namespaces: [vmware-system-nsx]
+    # For `capwasm check`.
+    - kind: VirtualMachineClass.vmoperator.vmware.com
+      verbs: [list]
+    - kind: ClusterVirtualMachineImage.vmoperator.vmware.com
+      verbs: [list]
+    - kind: VirtualMachineImage.vmoperator.vmware.com
+      verbs: [list]
+    - kind: StorageClass.storage.k8s.io
+      verbs: [list]
+    - kind: SubnetSet.crd.nsx.vmware.com
+      verbs: [list]
+    - kind: Subnet.crd.nsx.vmware.com
+      verbs: [list]
     - kind: VSphereCluster.vmware.infrastructure.cluster.x-k8s.io
       verbs: [patch]
       prefixes:
@@ -132,6 +145,27 @@ spec:
   workload:
     - kind: Node
       verbs: [get, delete]
+  reads:
+    - method: POST
+      path: /**/sdk
+      soap:
+        - RetrieveServiceContent
+        - Login
+        - RetrievePropertiesEx
+        - ContinueRetrievePropertiesEx
+        - FindByUuid
+        - FindAllByUuid
+        - FindChild
+        - FindByInventoryPath
+        - HasPrivilegeOnEntities
+    - method: POST
+      path: /pbm
+      soap: [PbmRetrieveServiceContent, PbmQueryProfile, PbmRetrieveContent, PbmCheckRequirements]
+    - {method: POST, path: /rest/com/vmware/cis/session}
+    - {method: GET, path: /rest/com/vmware/cis/tagging/tag/*}
+    - {method: GET, path: /rest/com/vmware/cis/tagging/category/*}
+    - {method: POST, path: /rest/com/vmware/cis/tagging/tag-association, query: {"~action": [list-attached-tags]}}
+    - {method: GET, path: /rest/vcenter/cluster/modules/vm/*/members}
   settings:
     credentialsNamespace: capv-system
 ---
@@ -179,6 +213,12 @@ rules:
   - apiGroups: [vmoperator.vmware.com]
     resources: [virtualmachineclasses, clustervirtualmachineimages]
     verbs: [get, list, watch]
+  - apiGroups: [vmoperator.vmware.com]
+    resources: [virtualmachineimages]
+    verbs: [list]
+  - apiGroups: [storage.k8s.io]
+    resources: [storageclasses]
+    verbs: [list]
   - apiGroups: [topology.tanzu.vmware.com]
     resources: [availabilityzones, zones]
     verbs: [get, list, watch]
@@ -190,7 +230,10 @@ rules:
     verbs: [get, create, patch, delete]
   - apiGroups: [crd.nsx.vmware.com]
     resources: [subnetsets]
-    verbs: [get, create, patch, delete]
+    verbs: [get, list, create, patch, delete]
+  - apiGroups: [crd.nsx.vmware.com]
+    resources: [subnets]
+    verbs: [list]
   - apiGroups: [vmware.infrastructure.cluster.x-k8s.io]
     resources:
       - vsphereclusters

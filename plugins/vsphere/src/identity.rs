@@ -3,7 +3,7 @@
 use crate::api::{IdentityKind, VSphereCluster, VSphereClusterIdentity, condition::AVAILABLE};
 use crate::connection::credentials;
 use crate::settings::CREDENTIALS_NAMESPACE;
-use capwasm_sdk::prelude::*;
+use capwasm_sdk::{Checklist, prelude::*};
 
 pub const FINALIZER: &str = "vsphereclusteridentity/infrastructure.cluster.x-k8s.io";
 
@@ -19,6 +19,11 @@ impl Reconcile for VSphereClusterIdentity {
             return Err(Stop::waiting("Deleting", format!("VSphereCluster {user} still uses it")));
         }
         credentials::disown(pass.setting(CREDENTIALS_NAMESPACE), &pass.object.spec.secret_name)
+    }
+
+    fn check(pass: &mut Pass<Self>, list: &mut Checklist) -> Result<()> {
+        let secret = credentials::secret(pass.setting(CREDENTIALS_NAMESPACE), &pass.object.spec.secret_name);
+        list.attempt("spec.secretName", secret.and_then(|secret| credentials::in_secret(&secret))).map(drop)
     }
 }
 

@@ -7,24 +7,50 @@ pub fn datacenter(spec: &CloneSpec) -> Name<'_> {
     Name::new("spec.datacenter", spec.datacenter.as_deref())
 }
 
+pub fn template_name(spec: &CloneSpec) -> Name<'_> {
+    Name::new("spec.template", &*spec.template)
+}
+
 pub fn template(spec: &CloneSpec, vcenter: &VCenter) -> Result<Template> {
-    vcenter.template(datacenter(spec), Name::new("spec.template", &*spec.template))
+    vcenter.template(datacenter(spec), template_name(spec))
+}
+
+pub fn folder_name(spec: &CloneSpec) -> Name<'_> {
+    Name::new("spec.folder", spec.folder.as_deref())
 }
 
 pub fn folder(spec: &CloneSpec, vcenter: &VCenter) -> Result<Ref> {
-    vcenter.find(ObjectType::Folder, datacenter(spec), Name::new("spec.folder", spec.folder.as_deref()))
+    vcenter.find(ObjectType::Folder, datacenter(spec), folder_name(spec))
+}
+
+pub fn pool_name(spec: &CloneSpec) -> Name<'_> {
+    Name::new("spec.resourcePool", spec.resource_pool.as_deref())
 }
 
 pub fn pool(spec: &CloneSpec, vcenter: &VCenter) -> Result<Ref> {
-    let name = Name::new("spec.resourcePool", spec.resource_pool.as_deref());
-    vcenter.find(ObjectType::ResourcePool, datacenter(spec), name)
+    vcenter.find(ObjectType::ResourcePool, datacenter(spec), pool_name(spec))
+}
+
+pub fn datastore_name(spec: &CloneSpec) -> Name<'_> {
+    Name::new("spec.datastore", spec.datastore.as_deref())
 }
 
 pub fn datastore(spec: &CloneSpec, vcenter: &VCenter) -> Result<Ref> {
-    vcenter.find(ObjectType::Datastore, datacenter(spec), Name::new("spec.datastore", spec.datastore.as_deref()))
+    vcenter.find(ObjectType::Datastore, datacenter(spec), datastore_name(spec))
+}
+
+pub fn network_field(card: usize) -> String {
+    format!("spec.network.devices[{card}].networkName")
+}
+
+pub fn storage_policy_name(spec: &CloneSpec) -> Option<Name<'_>> {
+    spec.storage_policy_name.as_deref().map(|name| Name::new("spec.storagePolicyName", name))
 }
 
 pub fn storage_policy(spec: &CloneSpec, vcenter: &VCenter) -> Result<Option<String>> {
-    let name = spec.storage_policy_name.as_deref();
-    name.map(|name| vcenter.storage_policy(Name::new("spec.storagePolicyName", name))).transpose()
+    storage_policy_name(spec).map(|name| vcenter.storage_policy(name)).transpose()
+}
+
+pub fn encryption_policy_name(spec: &CloneSpec) -> Option<Name<'_>> {
+    spec.crypto_profile.as_deref().map(|name| Name::new("spec.cryptoProfile", name))
 }

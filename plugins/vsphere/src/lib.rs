@@ -2,6 +2,7 @@
 
 mod api;
 mod capacity;
+mod checker;
 mod client;
 mod cluster;
 mod connection;
@@ -22,6 +23,7 @@ use capwasm_sdk::Provider;
 fn provider() -> Provider {
     let provider =
         settings::declare(Provider::new("vsphere", env!("CARGO_PKG_VERSION")).replaces(predecessor::upstream()));
+    let provider = provider.reads(client::reads);
     let kinds = kinds::of_govmomi_mode().into_iter().chain(kinds::of_supervisor_mode());
     permissions::of_supervisor_mode(permissions::of_govmomi_mode(kinds.fold(provider, Provider::kind)))
 }

@@ -8,7 +8,7 @@ use crate::supervisor::{REQUESTED_TOPOLOGY, RETIRED_FINALIZER, foreign};
 use crate::{naming, vm};
 use Verb::{Create, Delete, Get, List, Patch};
 use capwasm_sdk::kinds::{CLUSTER_NAME_LABEL, DEPLOYMENT_NAME_LABEL};
-use capwasm_sdk::prelude::*;
+use capwasm_sdk::{descriptor::GroupKind, prelude::*};
 
 fn rule<K: Resource>(verbs: &[Verb]) -> ObjectRule {
     ObjectRule::new(K::group_kind(), verbs)
@@ -42,6 +42,15 @@ pub fn of_govmomi_mode(provider: Provider) -> Provider {
 }
 
 pub fn of_supervisor_mode(provider: Provider) -> Provider {
+    supervisor_rules().into_iter().fold(provider, Provider::objects)
+}
+
+/// The kinds that only supervisor mode asks for.
+pub fn supervisor_kinds() -> impl Iterator<Item = GroupKind> {
+    supervisor_rules().into_iter().map(|rule| rule.kind)
+}
+
+fn supervisor_rules() -> Vec<ObjectRule> {
     const OWNED: [&str; 2] = ["spec", "metadata.ownerReferences"];
     let kept = [Get, Create, Patch];
     let vm_labels = [
@@ -51,7 +60,7 @@ pub fn of_supervisor_mode(provider: Provider) -> Provider {
         DEPLOYMENT_NAME_LABEL,
         "topology.kubernetes.io/zone",
     ];
-    let rules = [
+    vec![
         rule::<foreign::VirtualMachine>(&[Get, List, Create, Patch, Delete])
             .fields(&OWNED)
             .labels(&vm_labels)
@@ -74,7 +83,13 @@ pub fn of_supervisor_mode(provider: Provider) -> Provider {
             .labels(&[CLUSTER_NAME_LABEL])
             .annotations(&[REQUESTED_TOPOLOGY]),
         rule::<foreign::ConfigMap>(&[Get]).namespaces(&["vmware-system-nsx"]),
+        // For `capwasm check`.
+        rule::<foreign::VirtualMachineClass>(&[List]),
+        rule::<foreign::ClusterVirtualMachineImage>(&[List]),
+        rule::<foreign::VirtualMachineImage>(&[List]),
+        rule::<foreign::StorageClass>(&[List]),
+        rule::<foreign::SubnetSet>(&[List]),
+        rule::<foreign::Subnet>(&[List]),
         rule::<supervisor::VSphereCluster>(&[Patch]).finalizers(&[RETIRED_FINALIZER]),
-    ];
-    rules.into_iter().fold(provider, Provider::objects)
+    ]
 }

@@ -1,6 +1,7 @@
 //! cluster-api-provider-vsphere, for `capwasm adopt`.
 
-use crate::api::{VSphereCluster, VSphereDeploymentZone, VSphereMachineTemplate, VSphereVM};
+use crate::api::{VSphereCluster, VSphereDeploymentZone, VSphereMachineTemplate, VSphereVM, supervisor};
+use crate::permissions;
 use crate::settings::*;
 use capwasm_sdk::Resource;
 use capwasm_sdk::descriptor::{EndpointSource, Knob, Predecessor};
@@ -13,6 +14,7 @@ pub fn upstream() -> Predecessor {
         ..Predecessor::new("v1.16.0", DEFAULT_CREDENTIALS_NAMESPACE, "capv-controller-manager-runtime")
     };
     predecessor
+        .mode(SUPERVISOR_MODE, &supervisor::VSphereCluster::group_kind().group, permissions::supervisor_kinds())
         .setting(NODE_ANTI_AFFINITY, Knob::Gate("NodeAntiAffinity".into()))
         .setting(MULTI_NETWORKS, Knob::Gate("MultiNetworks".into()))
         .setting(NAMESPACE_SCOPED_ZONES, Knob::Gate("NamespaceScopedZones".into()))

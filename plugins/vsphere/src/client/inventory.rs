@@ -9,7 +9,7 @@ use super::names::{self, Entry, Name, ObjectType};
 use super::properties::{Properties, Query};
 use super::xml::{Element, Ref};
 use capwasm_sdk::lock;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// How long a renamed object may still be found under its old name.
 pub(super) const LOOKUP_SECONDS: u32 = 60;
@@ -54,6 +54,20 @@ impl Inventory {
         Ok(only(object_type, name, entries, &home)?.object.clone())
     }
 
+    /// What there is of the type in the datacenter, each written with as many names as `like` has.
+    fn choices(&self, object_type: ObjectType, datacenter: Name, like: &str) -> Vec<String> {
+        let datacenter = self.find(ObjectType::Datacenter, datacenter, datacenter);
+        let home = datacenter.map(|found| [self.path(&found), vec![object_type.home().to_owned()]].concat());
+        let entries = self.entries(object_type).into_iter();
+        let written = entries.filter(|entry| home.iter().all(|home| entry.path.starts_with(home))).map(|entry| {
+            let skipped =
+                if like.starts_with('/') { 0 } else { entry.path.len().saturating_sub(like.split('/').count()) };
+            let path = names::unescape(&entry.path[skipped..].join("/"));
+            if like.starts_with('/') { format!("/{path}") } else { path }
+        });
+        Vec::from_iter(BTreeSet::from_iter(written))
+    }
+
     pub(super) fn name(&self, object: &Ref) -> &str {
         self.0.get(object).map_or("", |(name, _)| name)
     }
@@ -96,18 +110,43 @@ impl VCenter {
     pub(super) fn search_vms(&self, datacenter: Name, name: Name) -> Result<(Ref, String)> {
         // The machines of a new cluster all ask at once. Those that wait here find the answer remembered.
         lock::acquire(&self.lookup_key(&["all VMs"]))?;
+        let inventory = self.inventory_with_vms()?;
+        let vm = self.resolve(&inventory, ObjectType::VirtualMachine, datacenter, name)?;
+        let name = inventory.name(&vm).to_owned();
+        Ok((vm, name))
+    }
+
+    /// What a name that stood for nothing was meant to name, and the names that it could have been.
+    pub fn choices(&self, problem: NameProblem, datacenter: Name, like: &str) -> Result<(&'static str, Vec<String>)> {
+        let of_type = |inventory: &Inventory, object_type: ObjectType| {
+            (object_type.in_words(), inventory.choices(object_type, datacenter, like))
+        };
+        Ok(match problem {
+            NameProblem::NotFound(vm @ ObjectType::VirtualMachine) => of_type(&self.inventory_with_vms()?, vm),
+            NameProblem::NotFound(object_type) => of_type(self.inventory()?, object_type),
+            NameProblem::StoragePolicyNotFound => ("storage policy", self.storage_policy_names()?),
+            NameProblem::Ambiguous => ("single object", Vec::new()),
+        })
+    }
+
+    fn inventory_with_vms(&self) -> Result<Inventory> {
         let mut inventory = self.inventory()?.clone();
+        inventory.add(self.read_all_vms(&["name", "parent", "parentVApp"])?);
+        Ok(inventory)
+    }
+
+    /// These properties of every VM, and the places of the vApps that hold some.
+    pub(super) fn read_all_vms(&self, paths: &[&str]) -> Result<Vec<Properties>> {
         let mut vapps = self.inventory()?.0.keys().filter(|object| object.kind == "VirtualApp").cloned();
         let in_vapps = vapps.next().map(|first| {
             let query = vapps.fold(Query::new(&first), Query::also).follow_once("VirtualApp", "vm");
             query.properties("VirtualApp", &["name", "parent", "parentFolder"])
         });
+        let mut found = Vec::new();
         for query in in_vapps.into_iter().chain([self.below_root("vmFolder")?]) {
-            inventory.add(self.retrieve(&query.properties("VirtualMachine", &["name", "parent", "parentVApp"]))?);
+            found.extend(self.retrieve(&query.properties("VirtualMachine", paths))?);
         }
-        let vm = self.resolve(&inventory, ObjectType::VirtualMachine, datacenter, name)?;
-        let name = inventory.name(&vm).to_owned();
-        Ok((vm, name))
+        Ok(found)
     }
 
     /// Paths through a switch, a host and the like cost another call, so they are tried last.

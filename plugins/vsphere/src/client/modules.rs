@@ -7,7 +7,7 @@ use capwasm_sdk::{Result, http::encode};
 use serde::Deserialize;
 use serde_json::json;
 
-const MODULES: &str = "/vcenter/cluster/modules";
+pub(super) const MODULES: &str = "/vcenter/cluster/modules";
 const UNRECORDED_SECONDS: u32 = 60 * 60;
 
 #[derive(Deserialize)]

@@ -48,6 +48,18 @@ impl ObjectType {
         }
     }
 
+    pub(super) fn in_words(self) -> &'static str {
+        match self {
+            Self::Datacenter => "datacenter",
+            Self::Folder => "folder",
+            Self::ComputeCluster => "compute cluster",
+            Self::ResourcePool => "resource pool",
+            Self::Datastore => "datastore",
+            Self::Network => "network",
+            Self::VirtualMachine => "VM or template",
+        }
+    }
+
     /// The datacenter's folder that holds its objects.
     pub(super) fn home(self) -> &'static str {
         match self {

@@ -35,12 +35,15 @@ impl Network {
 impl VCenter {
     pub fn network(&self, datacenter: Name, name: Name) -> Result<Network> {
         self.remember(&["network", datacenter.text(), name.field, name.text()], LOOKUP_SECONDS, || {
-            let network = match self.find(ObjectType::Network, datacenter, name) {
-                Err(error) if error.is_no_such(ObjectType::Network) => self.nsx_port_group(name)?.ok_or(error)?,
-                other => other?,
-            };
-            self.describe_network(&network)
+            self.describe_network(&self.find_network(datacenter, name)?)
         })
+    }
+
+    pub fn find_network(&self, datacenter: Name, name: Name) -> Result<Ref> {
+        match self.find(ObjectType::Network, datacenter, name) {
+            Err(error) if error.is_no_such(ObjectType::Network) => self.nsx_port_group(name)?.ok_or(error),
+            other => other,
+        }
     }
 
     fn nsx_port_group(&self, id: Name) -> Result<Option<Ref>> {

@@ -6,6 +6,8 @@ use capwasm_sdk::{Result, Stop, http, log};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 
+pub(super) const SESSION: &str = "/com/vmware/cis/session";
+
 /// The result of a change to several things at once.
 #[derive(Deserialize)]
 pub(super) struct BatchResult {
@@ -47,7 +49,7 @@ impl VCenter {
 
     fn log_in_to_rest(&self) -> Result<String> {
         let pair = BASE64_STANDARD.encode(format!("{}:{}", self.credentials.username, self.credentials.password));
-        let login = self.endpoint.rest_request("POST", "/com/vmware/cis/session");
+        let login = self.endpoint.rest_request("POST", SESSION);
         let login = login.header("Authorization", &format!("Basic {pair}")).header("vmware-use-header-authn", "true");
         let reply = self.endpoint.transmit(login)?;
         match reply.status {

@@ -31,6 +31,7 @@ pub(super) struct Content {
     pub property_collector: Ref,
     pub search_index: Ref,
     pub crypto_manager: Option<Ref>,
+    pub authorization_manager: Option<Ref>,
     session_manager: Ref,
     version: String,
     id: String,
@@ -118,12 +119,17 @@ impl VCenter {
     pub fn check(&self) -> Result<String> {
         let content = self.refresh_content()?;
         let content = self.content.get_or_init(|| content);
-        // Unlike SessionIsActive, this needs no privilege.
-        let query = Query::new(&content.session_manager).properties("SessionManager", &["currentSession"]);
-        if self.retrieve(&query)?.iter().all(|manager| manager.get("currentSession").is_none()) {
+        if self.session_key()?.is_none() {
             self.renew_session().inspect_err(|_| self.answered.set(Some(false)))?;
         }
         Ok(content.version.clone())
+    }
+
+    /// vCenter's name for the session, which is not its cookie. Unlike SessionIsActive, this needs no privilege.
+    pub(super) fn session_key(&self) -> Result<Option<String>> {
+        let query = Query::new(&self.content()?.session_manager).properties("SessionManager", &["currentSession"]);
+        let managers = self.retrieve(&query)?;
+        Ok(managers.iter().find_map(|manager| Some(manager.get("currentSession")?.text_at("key").to_owned())))
     }
 
     /// What tells this vCenter from all others, whatever its address. It needs no login.
@@ -241,6 +247,7 @@ impl VCenter {
             property_collector: object("propertyCollector")?,
             search_index: object("searchIndex")?,
             crypto_manager: object("cryptoManager").ok(),
+            authorization_manager: object("authorizationManager").ok(),
             session_manager: object("sessionManager")?,
             version: content.text_at("about.version").to_owned(),
             id: format!("vCenter {}", content.get("about.instanceUuid").ok_or_else(|| unexpected("its own ID"))?.text),

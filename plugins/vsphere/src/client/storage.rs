@@ -12,20 +12,27 @@ impl VCenter {
     pub fn storage_policy(&self, name: Name) -> Result<String> {
         let (field, name) = (name.field, name.text());
         self.remember(&["policy", field, name], LOOKUP_SECONDS, || {
-            let (manager, _) = self.policy_services()?;
-            let query = method("PbmQueryProfile", &manager)
-                .with(Element::new("resourceType").field("resourceType", "STORAGE"))
-                .field("profileCategory", "REQUIREMENT");
-            let ids = self.call_service(Service::StoragePolicy, &query)?;
-            let ids = ids.all("returnval").map(|id| profile_id("profileIds", id.text_at("uniqueId")));
-            let retrieve = method("PbmRetrieveContent", &manager).with_all(ids);
-            let policies = self.call_service(Service::StoragePolicy, &retrieve)?;
+            let policies = self.storage_policies()?;
             let policy = policies.all("returnval").find(|policy| policy.text_at("name") == name).ok_or_else(|| {
                 let message = format!("{field}: no storage policy is named {name:?}");
                 Error::unresolved(NameProblem::StoragePolicyNotFound, message)
             })?;
             Ok(policy.text_at("profileId.uniqueId").to_owned())
         })
+    }
+
+    pub(super) fn storage_policy_names(&self) -> Result<Vec<String>> {
+        Ok(self.storage_policies()?.all("returnval").map(|policy| policy.text_at("name").to_owned()).collect())
+    }
+
+    fn storage_policies(&self) -> Result<Element> {
+        let (manager, _) = self.policy_services()?;
+        let query = method("PbmQueryProfile", &manager)
+            .with(Element::new("resourceType").field("resourceType", "STORAGE"))
+            .field("profileCategory", "REQUIREMENT");
+        let ids = self.call_service(Service::StoragePolicy, &query)?;
+        let ids = ids.all("returnval").map(|id| profile_id("profileIds", id.text_at("uniqueId")));
+        self.call_service(Service::StoragePolicy, &method("PbmRetrieveContent", &manager).with_all(ids))
     }
 
     /// The datastores that the pool's hosts can put a VM on now.

@@ -8,7 +8,7 @@ use capwasm_sdk::{Result, http::encode};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-const TAGGING: &str = "/com/vmware/cis/tagging";
+pub(super) const TAGGING: &str = "/com/vmware/cis/tagging";
 
 /// A tag or a category.
 #[derive(Default, Serialize, Deserialize)]
@@ -44,6 +44,10 @@ impl VCenter {
             }
         }
         Ok(false)
+    }
+
+    pub fn is_tag(&self, id: &str) -> Result<bool> {
+        Ok(!self.describe("tag", id)?.name.is_empty())
     }
 
     fn describe(&self, object_type: &str, id: &str) -> super::Result<Description> {

@@ -72,10 +72,20 @@ pub struct GuestNic {
     pub connected: bool,
 }
 
+/// A VM that has a certain entry in its advanced configuration.
+pub struct VmWithEntry {
+    pub object: Ref,
+    pub name: String,
+    pub bios_uuid: String,
+    pub value: String,
+}
+
 #[derive(Default)]
 pub struct Template {
     pub object: Ref,
     name: String,
+    /// False for an ordinary VM.
+    pub is_template: bool,
     pub disks: Vec<Disk>,
     pub nics: Vec<Nic>,
     pub(super) devices: Vec<Element>,
@@ -188,6 +198,18 @@ impl VCenter {
         Task::read(linked.iter().find(|found| found.object == task).ok_or_else(|| unexpected("the task"))?).map(Some)
     }
 
+    /// Templates are left out. It reads that one entry, since others hold secrets.
+    pub fn vms_with_entry(&self, key: &str) -> Result<Vec<VmWithEntry>> {
+        let entry = format!("config.extraConfig[{key:?}]");
+        let found = self.read_all_vms(&["name", "config.uuid", "config.template", &entry])?.into_iter();
+        let vms = found.filter(|vm| vm.text("config.template") != "true").filter_map(|vm| {
+            let value = Some(vm.get(&entry)?.text_at("value").trim().to_owned()).filter(|value| !value.is_empty())?;
+            let (name, bios_uuid) = (vm.text("name").to_owned(), vm.text("config.uuid").to_owned());
+            Some(VmWithEntry { object: vm.object, name, bios_uuid, value })
+        });
+        Ok(vms.collect())
+    }
+
     /// Copies of a VM, such as replicas, share its BIOS UUID.
     pub fn vms_by_bios_uuid(&self, uuid: &str) -> Result<Vec<Ref>> {
         self.search(|index| by_uuid("FindAllByUuid", index, uuid, false))
@@ -234,15 +256,22 @@ impl VCenter {
 
     fn read_template(&self, template: &Ref) -> Result<Option<Template>> {
         let found = self.remember(&["template's contents", &template.id], TEMPLATE_CONTENTS_SECONDS, || {
-            let found = self.read(&Query::new(template).properties(VM, &["name", DEVICES, "snapshot"]))?;
+            let found =
+                self.read(&Query::new(template).properties(VM, &["name", "config.template", DEVICES, "snapshot"]))?;
             Ok(found.map(|Found { own, .. }| {
                 let snapshots = own.get("snapshot").cloned().unwrap_or_default();
-                (own.text("name").to_owned(), own.items(DEVICES).to_vec(), snapshots)
+                (
+                    own.text("name").to_owned(),
+                    own.text("config.template") == "true",
+                    own.items(DEVICES).to_vec(),
+                    snapshots,
+                )
             }))
         })?;
-        Ok(found.map(|(name, devices, snapshots)| Template {
+        Ok(found.map(|(name, is_template, devices, snapshots)| Template {
             object: template.clone(),
             name,
+            is_template,
             disks: devices::disks(&devices),
             nics: devices::nics(&devices),
             devices,

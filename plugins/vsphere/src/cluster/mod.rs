@@ -1,13 +1,14 @@
 //! VSphereCluster: the credentials, failure domains and cluster modules that its machines need until the last has gone.
 
 mod failure_domains;
+mod inventory;
 pub mod modules;
 
 use crate::api::{CLUSTER_RECORD, IdentityKind, VSphereCluster, VSphereVM};
 use crate::client::VCenter;
 use crate::connection::{self, Override, credentials};
 use crate::settings::{self, GOVMOMI_MODE};
-use capwasm_sdk::{kinds::cluster_selector, prelude::*};
+use capwasm_sdk::{Checklist, Inventory, kinds::cluster_selector, prelude::*};
 
 // A VSphereVM, read for its metadata alone.
 resource!(Member, VSphereVM::API_VERSION, Empty, Empty);
@@ -31,6 +32,14 @@ impl Reconcile for VSphereCluster {
             return Err(Stop::waiting("Deleting", format!("waiting for VSphereVM {vm} to go")));
         }
         if pass.object.spec.cluster_modules.is_empty() { Ok(()) } else { with_vcenter(pass, modules::delete_all) }
+    }
+
+    fn check(pass: &mut Pass<Self>, list: &mut Checklist) -> Result<()> {
+        connection::check::log_in(pass, &pass.object, Override::default(), list).map(drop)
+    }
+
+    fn list_marked(pass: &mut Pass<Self>, found: &mut Inventory) -> Result<()> {
+        inventory::list_marked(pass, found)
     }
 }
 

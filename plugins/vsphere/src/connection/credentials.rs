@@ -17,6 +17,10 @@ pub fn of_cluster(cluster: &Object<VSphereCluster>, home: &str) -> Result<Creden
         Some(reference) if reference.kind == IdentityKind::Secret => secret(cluster.namespace(), &reference.name)?,
         Some(reference) => secret(home, &usable_identity(&reference.name, cluster.namespace())?.spec.secret_name)?,
     };
+    in_secret(&secret)
+}
+
+pub fn in_secret(secret: &Object<Secret>) -> Result<Credentials> {
     Ok(Credentials { username: secret.require_word("username")?, password: secret.require_password("password")? })
 }
 

@@ -1,5 +1,6 @@
 //! Which vCenter an object talks to, and the condition that says whether it answers.
 
+pub mod check;
 pub mod credentials;
 
 use crate::api::{VSphereCluster, broken, condition::VCENTER_AVAILABLE, refuse};

@@ -1,12 +1,13 @@
-//! VSphereMachine: keeps one VSphereVM, and passes on what that reports. It never calls vCenter.
+//! VSphereMachine: keeps one VSphereVM, and passes on what that reports. Its passes never call vCenter.
 
+mod check;
 mod vm_object;
 
 use crate::api::condition::{PROVISIONED, VCENTER_AVAILABLE};
 use crate::api::{Deprecated, PROVIDER_ID_PREFIX, VSphereCluster, VSphereMachine, VSphereVM};
 use crate::naming;
 use crate::settings::{self, GOVMOMI_MODE};
-use capwasm_sdk::prelude::*;
+use capwasm_sdk::{Checklist, prelude::*};
 
 impl Reconcile for VSphereMachine {
     fn reconcile(pass: &mut Pass<Self>) -> Result<()> {
@@ -34,6 +35,10 @@ impl Reconcile for VSphereMachine {
         let stop = Stop::waiting("Deleting", format!("waiting for VSphereVM {} to go{trouble}", vm.name()));
         pass.mark_false(PROVISIONED, &stop.reason, &stop.message);
         Err(stop)
+    }
+
+    fn check(pass: &mut Pass<Self>, list: &mut Checklist) -> Result<()> {
+        check::machine(pass, list)
     }
 }
 

@@ -43,7 +43,7 @@ pub fn find_for_deletion(pass: &Pass<VSphereMachine>) -> Result<Option<Object<VS
     }
 }
 
-fn generated_name(machine: &Object<VSphereMachine>, machine_name: &str) -> Result<String> {
+pub fn generated_name(machine: &Object<VSphereMachine>, machine_name: &str) -> Result<String> {
     naming::vm_name(machine_name, machine.spec.naming.as_ref().and_then(Naming::template), machine.spec.vm.is_windows())
 }
 
@@ -92,13 +92,16 @@ fn new_vm(owners: &Owners) -> Result<Object<VSphereVM>> {
     Ok(vm)
 }
 
+/// The machine's spec, under its zone's overrides.
+pub fn placed_spec(machine: &Object<VSphereMachine>, placement: Option<&Placement>) -> CloneSpec {
+    let mut spec = machine.spec.vm.clone();
+    placement.into_iter().for_each(|placement| placement.apply(&mut spec));
+    spec
+}
+
 impl Owners<'_> {
-    /// The machine's spec, under its zone's overrides.
     fn wanted_spec(&self) -> Result<CloneSpec> {
-        let mut spec = self.infra_machine.spec.vm.clone();
-        if let Some(placement) = Placement::of(self.machine)? {
-            placement.apply(&mut spec);
-        }
+        let mut spec = placed_spec(self.infra_machine, Placement::of(self.machine)?.as_ref());
         spec.server.get_or_insert_with(|| self.cluster.spec.server.clone());
         Ok(spec)
     }

@@ -1,10 +1,10 @@
 //! The supervisor VSphereMachineTemplate: what one of its machines would offer, from its class and its image.
 
 use super::foreign::{ClusterVirtualMachineImage, VirtualMachineClass};
-use super::{require_supervisor, vm_operator};
+use super::{check, require_supervisor, vm_operator};
 use crate::api::supervisor::VSphereMachineTemplate;
 use capwasm_sdk::names::is_object_name;
-use capwasm_sdk::{Capacity, prelude::*};
+use capwasm_sdk::{Capacity, Checklist, prelude::*};
 
 impl Reconcile for VSphereMachineTemplate {
     fn reconcile(pass: &mut Pass<Self>) -> Result<()> {
@@ -29,6 +29,14 @@ impl Reconcile for VSphereMachineTemplate {
             architecture: property("vmware-system.tkr.os-arch", &["amd64", "arm64", "s390x", "ppc64le"]),
             operating_system: property("vmware-system.tkr.os-type", &["linux", "windows"]),
         });
+        Ok(())
+    }
+
+    fn check(pass: &mut Pass<Self>, list: &mut Checklist) -> Result<()> {
+        require_supervisor(pass)?;
+        if let Some(spec) = &pass.object.spec.template.spec {
+            check::class(pass, "spec.template.spec.className", &spec.class_name, list);
+        }
         Ok(())
     }
 }

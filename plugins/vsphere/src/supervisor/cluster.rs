@@ -1,11 +1,14 @@
 //! The supervisor VSphereCluster. Garbage collection removes what it makes.
 
 use super::foreign::{AvailabilityZone, VirtualMachineSetResourcePolicy, Zone};
-use super::{ClusterPass, endpoint, keep, module_group, network::NetworkProvider, require_supervisor, vm_operator};
+use super::{
+    ClusterPass, check, endpoint, inventory, keep, module_group, network::NetworkProvider, require_supervisor,
+    vm_operator,
+};
 use crate::api::condition::{NETWORK_READY, RESOURCE_POLICY_READY};
 use crate::api::supervisor::VSphereCluster;
 use crate::settings::NAMESPACE_SCOPED_ZONES;
-use capwasm_sdk::{FailureDomain, prelude::*};
+use capwasm_sdk::{Checklist, FailureDomain, Inventory, prelude::*};
 
 /// Old releases left it on clusters.
 pub const RETIRED_FINALIZER: &str = "providerserviceaccount.vmware.infrastructure.cluster.x-k8s.io";
@@ -22,6 +25,14 @@ impl Reconcile for VSphereCluster {
 
     fn delete(pass: &mut ClusterPass) -> Result<()> {
         drop_retired_finalizer(pass)
+    }
+
+    fn check(pass: &mut ClusterPass, list: &mut Checklist) -> Result<()> {
+        check::cluster(pass, list)
+    }
+
+    fn list_marked(pass: &mut ClusterPass, found: &mut Inventory) -> Result<()> {
+        inventory::list_marked(pass, found)
     }
 }
 

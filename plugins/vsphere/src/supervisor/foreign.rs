@@ -15,11 +15,14 @@ resource!(VirtualMachineService, VM_OPERATOR, ServiceSpec, Empty);
 resource!(VirtualMachineSetResourcePolicy, VM_OPERATOR, PolicySpec, Empty);
 resource!(VirtualMachineClass, VM_OPERATOR, ClassSpec, Empty);
 resource!(ClusterVirtualMachineImage, VM_OPERATOR, Empty, ImageStatus);
+resource!(VirtualMachineImage, VM_OPERATOR, Empty, Empty);
 resource!(AvailabilityZone, TOPOLOGY, Empty, Empty);
 resource!(Zone, TOPOLOGY, Empty, Empty);
 resource!(Network, "netoperator.vmware.com/v1alpha1", Empty, Empty);
 resource!(VirtualNetwork, "vmware.com/v1alpha1", VirtualNetworkSpec, Empty);
 resource!(SubnetSet, "crd.nsx.vmware.com/v1alpha1", Empty, Empty);
+resource!(Subnet, "crd.nsx.vmware.com/v1alpha1", Empty, Empty);
+resource!(StorageClass, "storage.k8s.io/v1", Empty, Empty);
 resource!(PersistentVolumeClaim, "v1", ClaimSpec, Empty);
 resource!(ConfigMap, "v1", Empty, Empty);
 

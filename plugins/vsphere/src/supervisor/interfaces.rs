@@ -1,11 +1,11 @@
 //! A VirtualMachine's network interfaces.
 
-use super::foreign::{Network, SubnetSet};
+use super::foreign::{Network, Subnet, SubnetSet};
 use super::{MachinePass, network::NetworkProvider};
 use crate::api::supervisor::{Interface, Interfaces, VSphereCluster};
 use crate::api::{broken, refuse};
 use crate::settings::MULTI_NETWORKS;
-use capwasm_sdk::{descriptor::GroupKind, prelude::*};
+use capwasm_sdk::{Violation, descriptor::GroupKind, prelude::*};
 use serde_json::{Value, json};
 
 /// What a VM with these interfaces should have. VM Operator lets little about them change, so only NSX adds to any.
@@ -16,7 +16,7 @@ pub fn wanted(pass: &MachinePass, mut existing: Vec<Value>, is_new: bool) -> Res
     }
     let cluster = pass.infra_cluster::<VSphereCluster>()?;
     let own = pass.object.spec.interfaces().filter(|_| is_new).cloned().unwrap_or_default();
-    check(&own, provider, cluster.spec.creates_subnet_set(), pass.is_on(MULTI_NETWORKS))?;
+    refuse(violations(&own, provider, cluster.spec.creates_subnet_set(), pass.is_on(MULTI_NETWORKS)))?;
     if let Some(network) = provider.cluster_network(&cluster)?
         && !existing
             .iter()
@@ -33,34 +33,39 @@ fn entry(name: &str, Interface { network_ref, mtu, routes }: &Interface, gateway
     json!({"name": name, "network": network_ref, "mtu": mtu, "routes": routes, "gateway4": gateway, "gateway6": gateway})
 }
 
-fn check(own: &Interfaces, provider: NetworkProvider, has_subnet_set: bool, is_allowed: bool) -> Result<()> {
+pub fn violations(
+    own: &Interfaces,
+    provider: NetworkProvider,
+    has_subnet_set: bool,
+    is_allowed: bool,
+) -> Vec<Violation> {
     const FIELD: &str = "spec.network.interfaces";
     let kind = |interface: &Interface| GroupKind::of(&interface.network_ref.api_version, &interface.network_ref.kind);
     let needs_primary = provider == NetworkProvider::NsxVpc && !has_subnet_set;
     let (primary, has_any) = (format!("{FIELD}.primary"), own.primary.is_some() || !own.secondary.is_empty());
     let is_on_other_kind = own.primary.iter().any(|primary| kind(primary) != SubnetSet::group_kind());
     let is_misplaced = own.primary.is_some() != needs_primary;
-    refuse(broken([
+    let mut found = broken([
         (has_any && !is_allowed, FIELD, "needs the setting multiNetworks"),
         (is_misplaced, &primary, "must be set if, and only if, the cluster's createSubnetSet is false"),
         (is_on_other_kind, &primary, "must be on a SubnetSet"),
-    ]))?;
+    ]);
     let (kinds, problem) = match provider {
         NetworkProvider::VSphereNetwork => (vec![Network::group_kind()], "must be a Network"),
-        NetworkProvider::NsxVpc => (
-            vec![SubnetSet::group_kind(), GroupKind::of(SubnetSet::API_VERSION, "Subnet")],
-            "must be a SubnetSet or a Subnet",
-        ),
+        NetworkProvider::NsxVpc => {
+            (vec![SubnetSet::group_kind(), Subnet::group_kind()], "must be a SubnetSet or a Subnet")
+        }
         _ => (Vec::new(), "needs the network provider vsphere-network or NSX-VPC"),
     };
-    refuse(broken(own.secondary.iter().enumerate().flat_map(|(index, secondary)| {
+    found.extend(broken(own.secondary.iter().enumerate().flat_map(|(index, secondary)| {
         let is_taken =
             secondary.name == "eth0" || own.secondary[..index].iter().any(|other| other.name == secondary.name);
         [
             (is_taken, format!("{FIELD}.secondary[{index}].name"), "another interface has this name"),
             (!kinds.contains(&kind(&secondary.interface)), format!("{FIELD}.secondary[{index}].networkRef"), problem),
         ]
-    })))
+    })));
+    found
 }
 
 #[cfg(test)]
@@ -86,7 +91,8 @@ mod tests {
             (json!({"secondary": [on("eth0", "Subnet")]}), NsxVpc, true, ".secondary[0].name"),
             (json!({"secondary": [on("eth1", "Subnet"), on("eth1", "Subnet")]}), NsxVpc, true, ".secondary[1].name"),
         ] {
-            let refusal = check(&serde_json::from_value(own.clone()).unwrap(), provider, has_subnet_set, true).err();
+            let refusal =
+                refuse(violations(&serde_json::from_value(own.clone()).unwrap(), provider, has_subnet_set, true)).err();
             let message = refusal.map(|stop| stop.message).unwrap_or_default();
             assert_eq!(message.trim_start_matches("spec.network.interfaces").split(':').next(), Some(field), "{own}");
         }

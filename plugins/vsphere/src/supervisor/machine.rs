@@ -2,11 +2,11 @@
 
 use super::foreign::VirtualMachine;
 use super::virtual_machine::{self, Vm};
-use super::{MachinePass, POLL_SECONDS, require_supervisor, vm_operator, volumes};
+use super::{MachinePass, POLL_SECONDS, check, require_supervisor, vm_operator, volumes};
 use crate::api::supervisor::{MachineNetworkStatus, Phase, VSphereMachine};
 use crate::api::{PROVIDER_ID_PREFIX, condition::PROVISIONED};
 use crate::naming;
-use capwasm_sdk::{prelude::*, tasks};
+use capwasm_sdk::{Checklist, prelude::*, tasks};
 
 /// What VM Operator needs before it creates a VM, in the order in which it checks.
 const PREREQUISITES: [&str; 7] = [
@@ -55,6 +55,10 @@ impl Reconcile for VSphereMachine {
         let stop = Stop::waiting("Deleting", format!("waiting for VirtualMachine {} to go", vm.name()));
         pass.mark_false(PROVISIONED, &stop.reason, &stop.message);
         Err(stop.after_seconds(POLL_SECONDS))
+    }
+
+    fn check(pass: &mut MachinePass, list: &mut Checklist) -> Result<()> {
+        check::machine(pass, list)
     }
 }
 

@@ -1,10 +1,12 @@
 //! Supervisor mode: machines become objects for VM Operator and the network operators. It never calls vCenter.
 
 mod capacity;
+mod check;
 mod cluster;
 mod endpoint;
 pub mod foreign;
 mod interfaces;
+mod inventory;
 mod machine;
 mod network;
 mod virtual_machine;

@@ -6,7 +6,7 @@ use crate::api::supervisor::{NetworkReference, VSphereCluster};
 use crate::api::{broken, refuse};
 use crate::connection::credentials::Namespace;
 use crate::settings::NETWORK_PROVIDER;
-use capwasm_sdk::prelude::*;
+use capwasm_sdk::{Violation, prelude::*};
 
 type InfraCluster = Object<VSphereCluster>;
 
@@ -35,10 +35,14 @@ impl NetworkProvider {
         self != Self::None
     }
 
+    pub fn violations(self, cluster: &InfraCluster) -> Vec<Violation> {
+        let is_misplaced = cluster.spec.nsx_vpc().is_some() && self != Self::NsxVpc;
+        broken([(is_misplaced, "spec.network.nsxVPC", "needs the setting networkProvider: NSX-VPC")])
+    }
+
     /// Makes the cluster's own network, where it has one, and waits for it.
     pub fn provision(self, cluster: &InfraCluster) -> Result<()> {
-        let is_misplaced = cluster.spec.nsx_vpc().is_some() && self != Self::NsxVpc;
-        refuse(broken([(is_misplaced, "spec.network.nsxVPC", "needs the setting networkProvider: NSX-VPC")]))?;
+        refuse(self.violations(cluster))?;
         match self {
             Self::Nsx => {
                 let allowed = allowed_sources()?;

@@ -38,7 +38,7 @@ fn is_own(vm: &Vm, object: &Object<VSphereMachine>, machine: Option<&Object<Mach
         || secret.is_some_and(|secret| vm.spec.bootstrap["cloudInit"]["rawCloudConfig"]["name"] == secret)
 }
 
-fn generated_name(pass: &MachinePass, machine: &str) -> Result<String> {
+pub fn generated_name(pass: &MachinePass, machine: &str) -> Result<String> {
     naming::vm_name(machine, pass.object.spec.naming.as_ref().and_then(Naming::template), false)
 }
 
@@ -86,7 +86,7 @@ fn claim_name(pass: &mut MachinePass, machine: &Object<Machine>) -> Result<Strin
 }
 
 /// The fields that are set once.
-fn first_spec(pass: &MachinePass, machine: &Object<Machine>) -> Result<VmSpec> {
+pub fn first_spec(pass: &MachinePass, machine: &Object<Machine>) -> Result<VmSpec> {
     let spec = &pass.object.spec;
     let version = spec.min_hardware_version.as_deref().map(|text| hardware_version_number(text).or(text.parse().ok()));
     refuse(broken([(version == Some(None), "spec.minHardwareVersion", "must have the form vmx-21")]))?;

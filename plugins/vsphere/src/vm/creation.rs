@@ -18,7 +18,7 @@ pub fn clone_template(pass: &mut VmPass, vcenter: &VCenter) -> Result<()> {
     let pool = inventory::pool(spec, vcenter)?;
     let snapshot = snapshot(spec, &template)?;
     let macs = spec.network.devices.iter().map(|device| device.mac_addr.as_deref());
-    let encryption_policy = spec.crypto_profile.as_deref().map(|name| Name::new("spec.cryptoProfile", name));
+    let encryption_policy = inventory::encryption_policy_name(spec);
     let mut extra_config = bootstrap::extra_config(&pass.bootstrap_data()?);
     extra_config.extend(spec.custom_vmx_keys.clone().unwrap_or_default());
     let new_disks = disks::additions(spec, &template)?;
@@ -28,7 +28,7 @@ pub fn clone_template(pass: &mut VmPass, vcenter: &VCenter) -> Result<()> {
         name: object.name(),
         instance_uuid: record::instance_uuids(&object)[0],
         folder: inventory::folder(spec, vcenter)?,
-        datastore: datastore(spec, &pool, vcenter)?,
+        datastore: system::choose(&datastores(spec, &pool, vcenter)?).cloned().unwrap_or_default(),
         pool,
         resized_disks: if snapshot.is_some() { Vec::new() } else { resized_disks(spec, &template.disks)? },
         new_disks,
@@ -80,7 +80,7 @@ fn send(pass: &mut VmPass, vcenter: &VCenter, request: &CloneRequest) -> Result<
 
 fn networks(spec: &CloneSpec, vcenter: &VCenter) -> Result<Vec<Network>> {
     let networks = spec.network.devices.iter().enumerate().map(|(index, device)| {
-        let field = format!("spec.network.devices[{index}].networkName");
+        let field = inventory::network_field(index);
         Ok(vcenter.network(inventory::datacenter(spec), Name::new(&field, &*device.network_name))?)
     });
     networks.collect()
@@ -98,7 +98,7 @@ pub fn check_cards(spec: &CloneSpec, vcenter: &VCenter, vm: &Vm) -> Result<()> {
 }
 
 /// Without one, the clone is a full one.
-fn snapshot(spec: &CloneSpec, template: &Template) -> Result<Option<Ref>> {
+pub fn snapshot(spec: &CloneSpec, template: &Template) -> Result<Option<Ref>> {
     if spec.clone_mode == Some(CloneMode::FullClone) {
         return Ok(None);
     }
@@ -116,7 +116,7 @@ fn snapshot(spec: &CloneSpec, template: &Template) -> Result<Option<Ref>> {
     Ok(snapshots.pop())
 }
 
-fn resized_disks(spec: &CloneSpec, disks: &[Disk]) -> Result<Vec<Disk>> {
+pub fn resized_disks(spec: &CloneSpec, disks: &[Disk]) -> Result<Vec<Disk>> {
     let first = ("spec.diskGiB".to_owned(), spec.disk_gib.unwrap_or_default());
     let others =
         spec.additional_disks_gib.iter().enumerate().map(|(i, &gib)| (format!("spec.additionalDisksGiB[{i}]"), gib));
@@ -132,14 +132,15 @@ fn resized_disks(spec: &CloneSpec, disks: &[Disk]) -> Result<Vec<Disk>> {
     Ok(resized)
 }
 
-fn datastore(spec: &CloneSpec, pool: &Ref, vcenter: &VCenter) -> Result<Ref> {
+/// Those that the VM may go to. There is at least one.
+pub fn datastores(spec: &CloneSpec, pool: &Ref, vcenter: &VCenter) -> Result<Vec<Ref>> {
     let Some(policy) = inventory::storage_policy(spec, vcenter)? else {
-        return Ok(inventory::datastore(spec, vcenter)?);
+        return Ok(vec![inventory::datastore(spec, vcenter)?]);
     };
     let (candidates, problem) = match spec.datastore {
         Some(_) => (vec![inventory::datastore(spec, vcenter)?], "spec.datastore does not satisfy it"),
         None => (vcenter.usable_datastores(pool)?, "no usable datastore satisfies it"),
     };
-    let chosen = system::choose(&vcenter.compatible_datastores(&policy, &candidates)?).cloned();
-    chosen.ok_or_else(|| Stop::transient("NoCompatibleDatastore", format!("spec.storagePolicyName: {problem}")))
+    let compatible = Some(vcenter.compatible_datastores(&policy, &candidates)?).filter(|found| !found.is_empty());
+    compatible.ok_or_else(|| Stop::transient("NoCompatibleDatastore", format!("spec.storagePolicyName: {problem}")))
 }

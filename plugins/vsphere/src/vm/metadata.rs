@@ -11,8 +11,7 @@ const KEY: &str = "guestinfo.metadata";
 
 /// `macs` are the VM's cards in order. cloud-init knows no VM-wide routes, so each goes to the card that leads to its gateway.
 pub fn document(name: &str, devices: &[NetworkDevice], macs: &[&str], routes: &[Route]) -> Result<Value> {
-    let cards = routes.iter().enumerate().map(|(index, route)| card_for(index, route, devices));
-    let cards = cards.collect::<Result<Vec<_>>>()?;
+    let cards = cards_for(routes, devices)?;
     let mut ethernets = Map::new();
     for (index, device) in devices.iter().enumerate() {
         let mac = macs.get(index).filter(|mac| !mac.is_empty()).ok_or_else(|| {
@@ -32,6 +31,10 @@ pub fn document(name: &str, devices: &[NetworkDevice], macs: &[&str], routes: &[
         "wait-on-network": {"ipv4": any(|device| device.dhcp4), "ipv6": any(|device| device.dhcp6)},
         "network": {"version": 2, "ethernets": ethernets},
     })))
+}
+
+pub fn cards_for(routes: &[Route], devices: &[NetworkDevice]) -> Result<Vec<usize>> {
+    routes.iter().enumerate().map(|(index, route)| card_for(index, route, devices)).collect()
 }
 
 /// On any other card, the guest would take the gateway to be on that card's link.

@@ -5,6 +5,7 @@ mod affinity;
 mod allocation;
 mod bootstrap;
 mod bootstrap_removal;
+pub mod check;
 mod creation;
 mod deletion;
 mod disks;
@@ -25,10 +26,11 @@ use crate::client::{Operation, Power, Reconfiguration, VCenter, Vm};
 use crate::inventory;
 pub use addresses::CLAIM_FINALIZER;
 use addresses::Claimed;
-use capwasm_sdk::prelude::*;
+use capwasm_sdk::{Checklist, prelude::*};
 use error::Error;
 use lookup::Lookup;
 pub use node::Node;
+pub use ownership::MARK_KEY;
 use vcenter::with_vcenter;
 
 type VmPass = Pass<VSphereVM>;
@@ -59,6 +61,11 @@ impl Reconcile for VSphereVM {
         }
         node::delete(pass);
         addresses::release(pass)
+    }
+
+    fn check(pass: &mut VmPass, list: &mut Checklist) -> Result<()> {
+        let spec = &pass.object.spec;
+        if spec.bios_uuid.is_some() { Ok(()) } else { check::new_vm(pass, &spec.vm, None, list) }
     }
 }
 

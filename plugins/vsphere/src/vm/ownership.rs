@@ -7,7 +7,7 @@ use crate::connection::credentials;
 use capwasm_sdk::{Mark, Marked, prelude::*};
 
 /// Not a guestinfo key, which the guest could write.
-const MARK_KEY: &str = "capwasm.owner";
+pub const MARK_KEY: &str = "capwasm.owner";
 
 pub enum Ownership {
     /// The VM has the object's mark, or is tied to it by something that no spec can set.

@@ -43,7 +43,7 @@ fn check(pass: &VmPass, vcenter: &VCenter) -> Result<()> {
     }
 }
 
-fn address(spec: &CloneSpec) -> Override {
+pub fn address(spec: &CloneSpec) -> Override {
     Override { server: spec.server.clone(), thumbprint: spec.thumbprint.clone() }
 }
 

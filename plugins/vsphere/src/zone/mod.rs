@@ -1,5 +1,6 @@
 //! VSphereDeploymentZone: ready once vCenter is as the zone and its failure domain say. It changes nothing there.
 
+mod check;
 mod placement;
 mod validation;
 
@@ -8,7 +9,7 @@ use crate::api::{VSphereCluster, VSphereDeploymentZone, VSphereFailureDomain, VS
 use crate::client::{Endpoint, VCenter, sdk_url};
 use crate::connection::{self, Override, credentials};
 use crate::settings::CREDENTIALS_NAMESPACE;
-use capwasm_sdk::prelude::*;
+use capwasm_sdk::{Checklist, prelude::*};
 pub use placement::Placement;
 
 pub const FINALIZER: &str = "vspheredeploymentzone.infrastructure.cluster.x-k8s.io";
@@ -30,6 +31,10 @@ impl Reconcile for VSphereDeploymentZone {
             }
         }
         release_failure_domain(pass)
+    }
+
+    fn check(pass: &mut ZonePass, list: &mut Checklist) -> Result<()> {
+        check::zone(pass, list)
     }
 }
 

@@ -5,7 +5,8 @@ use crate::api::{
     CloneSpec, NetworkConfiguration, NetworkDevice, Topology, VSphereDeploymentZone, VSphereFailureDomain, refuse,
 };
 use crate::client::{Name, ObjectType, Ref, VCenter};
-use capwasm_sdk::prelude::*;
+use crate::inventory;
+use capwasm_sdk::{Checklist, prelude::*};
 
 /// A zone with its failure domain.
 pub struct Placement {
@@ -44,10 +45,35 @@ impl Placement {
         vcenter.find(object_type, self.datacenter(), name).map_err(|error| validation::blame(self, error))
     }
 
+    pub(super) fn compute_cluster_name(&self) -> Option<Name<'_>> {
+        self.topology().compute_cluster.as_deref().map(|name| Name::new("spec.topology.computeCluster", name))
+    }
+
     pub fn compute_cluster(&self, vcenter: &VCenter) -> validation::Result<Option<Ref>> {
-        let name =
-            self.topology().compute_cluster.as_deref().map(|name| Name::new("spec.topology.computeCluster", name));
-        name.map(|name| self.find(ObjectType::ComputeCluster, name, vcenter)).transpose()
+        self.compute_cluster_name().map(|name| self.find(ObjectType::ComputeCluster, name, vcenter)).transpose()
+    }
+
+    /// Has `note` write about the object and field from which a machine's field gets its value.
+    pub fn at_origin<T>(&self, list: &mut Checklist, field: &str, note: impl FnOnce(&mut Checklist, &str) -> T) -> T {
+        let (topology, constraint) = (self.topology(), self.zone.spec.placement_constraint.clone().unwrap_or_default());
+        let card = (0..topology.cards().len()).find(|&card| field == inventory::network_field(card));
+        let in_domain = match (field, card) {
+            ("spec.folder", _) if constraint.folder.is_some() => {
+                return list.about(&self.zone, |list| note(list, "spec.placementConstraint.folder"));
+            }
+            ("spec.resourcePool", _) if constraint.resource_pool.is_some() => {
+                return list.about(&self.zone, |list| note(list, "spec.placementConstraint.resourcePool"));
+            }
+            ("spec.datacenter", _) => "spec.topology.datacenter".to_owned(),
+            ("spec.datastore", _) if topology.datastore.is_some() => "spec.topology.datastore".to_owned(),
+            (_, Some(card)) if card < topology.networks.len() => format!("spec.topology.networks[{card}]"),
+            (_, Some(card)) => format!("spec.topology.networkConfigurations[{card}].networkName"),
+            _ if ["spec.topology", "spec.region", "spec.zone"].iter().any(|own| field.starts_with(own)) => {
+                field.to_owned()
+            }
+            _ => return note(list, field),
+        };
+        list.about(&self.domain, |list| note(list, &in_domain))
     }
 
     /// Overrides what the zone has a say in.

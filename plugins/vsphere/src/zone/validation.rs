@@ -37,10 +37,6 @@ pub fn blame(placement: &Placement, error: client::Error) -> Error {
     }
 }
 
-fn mismatch(placement: &Placement, reason: &str, message: impl Into<String>) -> Error {
-    Error::Mismatch(placement.blame(Stop::transient(reason, message)))
-}
-
 /// Returns the zone's resource pool, if it names one.
 pub fn constraint(placement: &Placement, vcenter: &VCenter) -> Result<Option<Ref>> {
     placement.find(ObjectType::Datacenter, placement.datacenter(), vcenter)?;
@@ -55,28 +51,48 @@ pub fn constraint(placement: &Placement, vcenter: &VCenter) -> Result<Option<Ref
 
 pub fn failure_domain(placement: &Placement, pool: Option<Ref>, vcenter: &VCenter) -> Result<()> {
     let cluster = placement.compute_cluster(vcenter)?;
-    if let (Some(cluster), Some(pool)) = (&cluster, &pool)
+    let datacenter = placement.find(ObjectType::Datacenter, placement.datacenter(), vcenter)?;
+    match mismatches(placement, &datacenter, cluster.as_ref(), pool.as_ref(), vcenter)?.into_iter().next() {
+        Some(first) => Err(Error::Mismatch(placement.blame(first))),
+        None => storage_and_networks(placement, vcenter),
+    }
+}
+
+/// All that is wrong with the pool's owner, the host group and the tags.
+pub fn mismatches(
+    placement: &Placement,
+    datacenter: &Ref,
+    cluster: Option<&Ref>,
+    pool: Option<&Ref>,
+    vcenter: &VCenter,
+) -> Result<Vec<Stop>> {
+    let mut mismatches = Vec::new();
+    if let (Some(cluster), Some(pool)) = (cluster, pool)
         && vcenter.pool_owner(pool)? != *cluster
     {
-        let message = "spec.topology.computeCluster does not own the zone's resource pool";
-        return Err(mismatch(placement, "ResourcePoolNotFound", message));
+        let message = "spec.topology.computeCluster: it does not own the zone's resource pool";
+        mismatches.push(Stop::transient("ResourcePoolNotFound", message));
     }
-    let hosts = cluster.as_ref().map(|cluster| hosts(placement, cluster, vcenter)).transpose()?.unwrap_or_default();
-    let datacenter = placement.find(ObjectType::Datacenter, placement.datacenter(), vcenter)?;
+    let hosts = match cluster.map(|cluster| hosts(placement, cluster, vcenter)).transpose() {
+        Err(Error::Mismatch(stop)) => {
+            mismatches.push(stop);
+            Vec::new()
+        }
+        other => other?.unwrap_or_default(),
+    };
     let spec = &placement.domain.spec;
     for (field, reason, tag) in
         [("region", "RegionMisconfigured", &spec.region), ("zone", "ZoneMisconfigured", &spec.zone)]
     {
         let carriers = match tag.r#type {
-            ZoneType::Datacenter => std::slice::from_ref(&datacenter),
-            ZoneType::ComputeCluster => cluster.as_slice(),
+            ZoneType::Datacenter => std::slice::from_ref(datacenter),
+            ZoneType::ComputeCluster => cluster.map(std::slice::from_ref).unwrap_or_default(),
             ZoneType::HostGroup => &hosts,
         };
-        if let Some(problem) = missing_tag(tag, carriers, vcenter)? {
-            return Err(mismatch(placement, reason, format!("spec.{field}: {problem}")));
-        }
+        let problem = missing_tag(tag, carriers, vcenter)?;
+        mismatches.extend(problem.map(|problem| Stop::transient(reason, format!("spec.{field}: {problem}"))));
     }
-    storage_and_networks(placement, vcenter)
+    Ok(mismatches)
 }
 
 /// The hosts of the domain's host group, if it has one.
@@ -88,7 +104,7 @@ fn hosts(placement: &Placement, cluster: &Ref, vcenter: &VCenter) -> Result<Vec<
         Some(_) => format!("no rule ties VM group {vm_group:?} to host group {host_group:?}"),
         None => format!("host group {host_group:?} is missing or empty"),
     };
-    Err(mismatch(placement, "HostsMisconfigured", format!("spec.topology.hosts: {problem}")))
+    Err(Error::Mismatch(Stop::transient("HostsMisconfigured", format!("spec.topology.hosts: {problem}"))))
 }
 
 fn missing_tag(tag: &TopologyTag, carriers: &[Ref], vcenter: &VCenter) -> Result<Option<String>> {

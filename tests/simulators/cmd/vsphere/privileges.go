@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/vmware/govmomi/simulator"
+	"github.com/vmware/govmomi/vim25/methods"
+	"github.com/vmware/govmomi/vim25/soap"
 	"github.com/vmware/govmomi/vim25/types"
 )
 
@@ -87,6 +89,27 @@ func (v *vcenter) revoke(arguments struct{ Privileges []string }) (any, error) {
 	}
 	v.revoked = arguments.Privileges
 	return nil, nil
+}
+
+// authorizationManager answers from the account's role, where govmomi's would grant everything.
+type authorizationManager struct {
+	Self    types.ManagedObjectReference
+	vcenter *vcenter
+}
+
+func (m *authorizationManager) Reference() types.ManagedObjectReference { return m.Self }
+
+func (m *authorizationManager) HasPrivilegeOnEntities(ctx *simulator.Context, r *types.HasPrivilegeOnEntities) soap.HasFault {
+	reply := &types.HasPrivilegeOnEntitiesResponse{}
+	for _, entity := range r.Entity {
+		answer := types.EntityPrivilege{Entity: entity}
+		for _, privilege := range r.PrivId {
+			isGranted := r.SessionId == ctx.Session.Key && ctx.Map.Get(entity) != nil && m.vcenter.missing(needs{privilege}) == ""
+			answer.PrivAvailability = append(answer.PrivAvailability, types.PrivilegeAvailability{PrivId: privilege, IsGranted: isGranted})
+		}
+		reply.Returnval = append(reply.Returnval, answer)
+	}
+	return &methods.HasPrivilegeOnEntitiesBody{Res: reply}
 }
 
 // authorize checks a vim25 call. govmomi itself refuses one that has no session.

@@ -44,6 +44,11 @@ func (v *vcenter) intercept(ctx *simulator.Context, method *simulator.Method) (m
 	if fault := cmp.Or(v.authorize(ctx, method), checkCards(ctx, method)); fault != nil {
 		return nil, fault
 	}
+	if _, asks := method.Body.(*types.HasPrivilegeOnEntities); asks && ctx.Session != nil {
+		manager := &authorizationManager{Self: method.This, vcenter: v}
+		method.This = types.ManagedObjectReference{}
+		return manager, nil
+	}
 	if !slices.Contains(plannableCalls, method.Name) {
 		return nil, nil
 	}

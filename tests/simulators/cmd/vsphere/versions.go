@@ -17,6 +17,7 @@ var firstVersions = map[string]apiVersion{
 	"CancelRetrievePropertiesEx":      "4.1",
 	"CreatePropertyCollector":         "4.1",
 	"WaitForUpdatesEx":                "4.1",
+	"HasPrivilegeOnEntities":          "5.5",
 	"GenerateKey":                     "6.5",
 	"PbmCheckRequirements":            "6.5",
 }

@@ -1,0 +1,136 @@
+//! `capwasm check` for a VM that is yet to be made: the lookups of its clone, and the privileges for its whole life.
+
+use super::{addresses, allocation, creation, disks, metadata, vcenter::address};
+use crate::api::{CloneSpec, VSphereCluster};
+use crate::checker::Checker;
+use crate::client::{Name, ObjectType, Ref};
+use crate::zone::Placement;
+use crate::{connection, inventory};
+use capwasm_sdk::{Checklist, prelude::*};
+
+pub fn new_vm<K: Resource>(
+    pass: &Pass<K>,
+    spec: &CloneSpec,
+    placement: Option<&Placement>,
+    list: &mut Checklist,
+) -> Result<()> {
+    let vcenter = connection::check::log_in(pass, &pass.infra_cluster::<VSphereCluster>()?, address(spec), list)?;
+    let checker = &mut Checker { list, vcenter: &vcenter, placement, datacenter: inventory::datacenter(spec) };
+    checker.attempt("spec.resources", allocation::of(spec))?;
+    addressing(spec, checker)?;
+    tags(spec, checker)?;
+    if let Some(name) = inventory::encryption_policy_name(spec) {
+        checker.found(name, vcenter.storage_policy(name))?;
+    }
+    if datacenter(checker)?.is_none() {
+        return Ok(());
+    }
+    let grows_disks = template(spec, checker)?;
+    let folder = checker.found(inventory::folder_name(spec), inventory::folder(spec, &vcenter))?;
+    let pool = checker.found(inventory::pool_name(spec), inventory::pool(spec, &vcenter))?;
+    storage(spec, pool.as_ref(), checker)?;
+    networks(spec, checker)?;
+    let (Some(folder), Some(pool)) = (&folder, &pool) else { return Ok(()) };
+    checker.privileges("spec.resourcePool", "the resource pool", &[pool], &["Resource.AssignVMToPool"])?;
+    // A VM inherits from both.
+    checker.privileges("spec.folder", "the folder", &[folder, pool], &privileges_on_vm(spec, grows_disks))
+}
+
+pub fn datacenter(checker: &mut Checker) -> Result<Option<Ref>> {
+    let name = checker.datacenter;
+    checker.found(name, checker.vcenter.find(ObjectType::Datacenter, name, name))
+}
+
+pub fn networks(spec: &CloneSpec, checker: &mut Checker) -> Result<()> {
+    let (vcenter, datacenter) = (checker.vcenter, checker.datacenter);
+    for (card, device) in spec.network.devices.iter().enumerate() {
+        let field = inventory::network_field(card);
+        let name = Name::new(&field, &*device.network_name);
+        let network = vcenter.network(datacenter, name).and_then(|_| vcenter.find_network(datacenter, name));
+        if let Some(network) = checker.found(name, network)? {
+            checker.privileges(&field, "the network", &[&network], &["Network.Assign"])?;
+        }
+    }
+    Ok(())
+}
+
+fn addressing(spec: &CloneSpec, checker: &mut Checker) -> Result<()> {
+    let devices = &spec.network.devices;
+    checker.attempt("spec.network.devices", addresses::check_static(devices))?;
+    // Which card a route goes to can depend on a pool's address.
+    if devices.iter().all(|device| device.addresses_from_pools.is_empty()) {
+        checker.attempt("spec.network.routes", metadata::cards_for(&spec.network.routes, devices))?;
+    }
+    Ok(())
+}
+
+fn tags(spec: &CloneSpec, checker: &mut Checker) -> Result<()> {
+    for (index, id) in spec.tag_ids.iter().enumerate() {
+        let field = format!("spec.tagIDs[{index}]");
+        if checker.attempt(&field, checker.vcenter.is_tag(id))? == Some(false) {
+            checker.list.unknown(field, "tag with the ID", id, [""; 0]);
+        }
+    }
+    Ok(())
+}
+
+/// Returns whether any of its disks would grow.
+fn template(spec: &CloneSpec, checker: &mut Checker) -> Result<bool> {
+    let name = inventory::template_name(spec);
+    let Some(template) = checker.found(name, inventory::template(spec, checker.vcenter))? else { return Ok(false) };
+    let privilege = match template.is_template {
+        true => "VirtualMachine.Provisioning.DeployTemplate",
+        false => "VirtualMachine.Provisioning.Clone",
+    };
+    checker.privileges(name.field, "the template", &[&template.object], &[privilege])?;
+    checker.attempt("spec.dataDisks", disks::additions(spec, &template))?;
+    if checker.attempt("spec.snapshot", creation::snapshot(spec, &template))? != Some(None) {
+        return Ok(false);
+    }
+    let grown = checker.attempt("spec.diskGiB", creation::resized_disks(spec, &template.disks))?;
+    Ok(grown.is_some_and(|grown| !grown.is_empty()))
+}
+
+fn storage(spec: &CloneSpec, pool: Option<&Ref>, checker: &mut Checker) -> Result<()> {
+    let (vcenter, policy) = (checker.vcenter, inventory::storage_policy_name(spec));
+    let mut are_known = true;
+    if let Some(name) = policy {
+        are_known &= checker.found(name, vcenter.storage_policy(name))?.is_some();
+    }
+    if spec.datastore.is_some() || policy.is_none() {
+        are_known &= checker.found(inventory::datastore_name(spec), inventory::datastore(spec, vcenter))?.is_some();
+    }
+    let Some(pool) = pool.filter(|_| are_known) else { return Ok(()) };
+    let Some(datastores) = checker.attempt("spec.datastore", creation::datastores(spec, pool, vcenter))? else {
+        return Ok(());
+    };
+    datastores.iter().try_for_each(|datastore| {
+        checker.privileges("spec.datastore", "the datastore", &[datastore], &["Datastore.AllocateSpace"])
+    })
+}
+
+fn privileges_on_vm(spec: &CloneSpec, grows_disks: bool) -> Vec<&'static str> {
+    let has_resources = spec.resources.is_some() || !spec.pci_devices.is_empty();
+    let is_encrypted = spec.crypto_key_id.is_some();
+    let privileges = [
+        (true, "VirtualMachine.Inventory.CreateFromExisting"),
+        (true, "VirtualMachine.Inventory.Delete"),
+        (true, "VirtualMachine.Interact.PowerOn"),
+        (true, "VirtualMachine.Interact.PowerOff"),
+        (true, "VirtualMachine.Interact.DeviceConnection"),
+        (true, "VirtualMachine.Config.AddRemoveDevice"),
+        (true, "VirtualMachine.Config.AdvancedConfig"),
+        (true, "VirtualMachine.Config.CPUCount"),
+        (true, "VirtualMachine.Config.Memory"),
+        (true, "VirtualMachine.Config.Settings"),
+        (true, "VirtualMachine.Config.RemoveDisk"),
+        (true, "VApp.ApplicationConfig"),
+        (grows_disks, "VirtualMachine.Config.DiskExtend"),
+        (grows_disks || spec.storage_policy_name.is_some(), "VirtualMachine.Config.EditDevice"),
+        (!spec.data_disks.is_empty(), "VirtualMachine.Config.AddNewDisk"),
+        (has_resources, "VirtualMachine.Config.Resource"),
+        (spec.hardware_version.is_some(), "VirtualMachine.Config.UpgradeVirtualHardware"),
+        (is_encrypted, "Cryptographer.EncryptNew"),
+    ];
+    privileges.into_iter().filter_map(|(is_needed, privilege)| is_needed.then_some(privilege)).collect()
+}
