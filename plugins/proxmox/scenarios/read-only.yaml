@@ -33,6 +33,7 @@ steps:
   - action: {name: set-node, body: {name: pve4, state: online}}
   - orphans: {expect: []}
   - abandon: Machine/m2
+  - delete: Machine/m2
   - settle
   - orphans: {expect: [{type: orphan, namespace: default, name: m2, resource: {kind: VM, name: m2}}]}
   - expect: {objects: {ProxmoxMachine/m1: {spec: {vmID: {$capture: ID}}}}}

@@ -99,8 +99,8 @@ impl<'a> ClusterStorage<'a> {
 
     /// Adds types of content that are missing. Machines do this when they need to, so that adoption writes nothing.
     pub fn make_accept(&self, needed: &[&str]) -> Result<()> {
-        let missing = || Stop::transient("StorageNotFound", format!("the ProxmoxCluster is yet to define {}", self.id));
-        let definition = self.definition()?.ok_or_else(missing)?;
+        let missing = || Stop::waiting("StorageNotFound", format!("the ProxmoxCluster is yet to define {}", self.id));
+        let definition = self.definition()?.ok_or_else(|| missing().after_seconds(15))?;
         let held: Vec<_> = definition.content.split(',').filter(|held| !matches!(*held, "" | "none")).collect();
         let missing: Vec<_> = needed.iter().copied().filter(|content| !held.contains(content)).collect();
         if missing.is_empty() {
