@@ -82,6 +82,18 @@ spec:
                 x-kubernetes-validations:
                 - message: needs a name
                   rule: size(self.name) > 0
+              failureDomains:
+                description: >-
+                  The availability zones to spread new machines over. Without any, only a
+                  machine's own availabilityZone counts.
+                items:
+                  enum:
+                  - ZONE_1
+                  - ZONE_2
+                  type: string
+                maxItems: 2
+                type: array
+                x-kubernetes-list-type: set
               loadBalancerProviderRef:
                 description: >-
                   If present, an endpoint without a host gets a newly reserved address. The name

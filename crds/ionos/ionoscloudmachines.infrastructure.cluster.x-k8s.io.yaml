@@ -128,7 +128,9 @@ spec:
                 type: array
               availabilityZone:
                 default: AUTO
-                description: The zone that runs it.
+                description: >-
+                  The zone that runs it. AUTO leaves that to the cluster's failureDomains or,
+                  without any, to the cloud.
                 enum:
                 - AUTO
                 - ZONE_1
@@ -151,7 +153,9 @@ spec:
                 properties:
                   availabilityZone:
                     default: AUTO
-                    description: The zone that stores it.
+                    description: >-
+                      The zone that stores it. With AUTO, an HDD follows a server that is placed by
+                      the cluster's failureDomains.
                     enum:
                     - AUTO
                     - ZONE_1

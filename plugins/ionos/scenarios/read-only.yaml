@@ -61,7 +61,18 @@ steps:
         - {field: spec.template.spec.disk.image.id, message: {$regex: ^there is no image}}
   - action: {name: set-privileges, body: {privileges: [datacenter, editPrivilege, createInternetAccess, image, ipblock]}}
 
-  - load: shared/cluster.yaml
+  - check:
+      file: shared/site.yaml
+      patch: {IonosCloudCluster: {spec: {failureDomains: [ZONE_1, ZONE_3]}}}
+      expect: [{kind: IonosCloudCluster, field: "spec.failureDomains[1]"}]
+  - load: shared/zoned-cluster.yaml
+  - settle
+  - check: {file: shared/workers.yaml, with: {DOMAIN: ZONE_1}, expect: []}
+  - check: {file: shared/workers.yaml, with: {DOMAIN: ZONE_2}, expect: [{field: spec.template.spec.availabilityZone}]}
+  - check:
+      file: shared/workers.yaml
+      with: {DOMAIN: zone-1}
+      expect: [{kind: MachineDeployment, message: {$contains: did you mean "ZONE_1"}}]
   - check:
       file: shared/machine.yaml
       patch:

@@ -23,6 +23,31 @@ pub struct ClusterSpec {
     pub location: Option<String>,
     /// If present, an endpoint without a host gets a newly reserved address. The name is not used.
     pub load_balancer_provider_ref: Option<LocalReference>,
+    /// The availability zones to spread new machines over. Without any, only a machine's own availabilityZone counts.
+    #[serde(default)]
+    #[schemars(length(max = 2), extend("x-kubernetes-list-type" = "set"))]
+    pub failure_domains: Vec<Zone>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub enum Zone {
+    #[serde(rename = "ZONE_1")]
+    One,
+    #[serde(rename = "ZONE_2")]
+    Two,
+}
+
+impl Zone {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::One => "ZONE_1",
+            Self::Two => "ZONE_2",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::One, Self::Two].into_iter().find(|zone| zone.name() == name)
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]

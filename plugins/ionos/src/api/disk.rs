@@ -14,7 +14,7 @@ pub struct Disk {
     #[serde(rename = "sizeGB", default = "default_size")]
     #[schemars(range(min = 10))]
     pub size_gb: u64,
-    /// The zone that stores it.
+    /// The zone that stores it. With AUTO, an HDD follows a server that is placed by the cluster's failureDomains.
     #[serde(default)]
     pub availability_zone: DiskZone,
     /// What it starts as a copy of.

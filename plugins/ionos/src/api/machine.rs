@@ -1,4 +1,4 @@
-use super::{Disk, RequestRecord};
+use super::{Disk, RequestRecord, Zone};
 use capwasm_sdk::kinds::LegacyCondition;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -44,7 +44,7 @@ pub struct MachineSpec {
     #[serde(rename = "memoryMB", default = "default_memory")]
     #[schemars(range(min = 2048), extend("multipleOf" = 1024))]
     pub memory_mb: u32,
-    /// The zone that runs it.
+    /// The zone that runs it. AUTO leaves that to the cluster's failureDomains or, without any, to the cloud.
     #[serde(default)]
     pub availability_zone: ServerZone,
     /// Its boot volume.
@@ -99,6 +99,16 @@ pub enum ServerZone {
     One,
     #[serde(rename = "ZONE_2")]
     Two,
+}
+
+impl ServerZone {
+    pub fn fixed(self) -> Option<Zone> {
+        match self {
+            Self::Auto => None,
+            Self::One => Some(Zone::One),
+            Self::Two => Some(Zone::Two),
+        }
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]

@@ -53,6 +53,7 @@ struct Collection<T> {
 #[serde(rename_all = "camelCase")]
 pub struct ServerProperties {
     pub name: Option<String>,
+    pub availability_zone: Option<String>,
     vm_state: Option<String>,
     boot_volume: Option<Reference>,
 }

@@ -7,7 +7,7 @@ use crate::client::{Cloud, IpBlock};
 use crate::ip_blocks::{NamedBlock, not_reserved};
 use crate::tasks::{self, Requests};
 use crate::{connection, endpoint, inventory, names};
-use capwasm_sdk::{Checklist, Intent, Inventory, prelude::*};
+use capwasm_sdk::{Checklist, FailureDomain, Intent, Inventory, prelude::*};
 
 const DEFAULT_PORT: u16 = 6443;
 /// The location in which the cluster has a block of its own, whatever the spec says later.
@@ -18,6 +18,7 @@ type ClusterPass = Pass<IonosCloudCluster>;
 impl Reconcile for IonosCloudCluster {
     fn reconcile(pass: &mut ClusterPass) -> Result<()> {
         pass.object.status.current_request.clear();
+        publish_failure_domains(pass);
         pass.track(CLUSTER_READY, "Ready", |pass| {
             let mut secret = Api::local().require(&pass.object.spec.credentials_ref.name)?;
             connection::disown(&mut secret)?;
@@ -43,6 +44,12 @@ impl Reconcile for IonosCloudCluster {
     fn list_marked(pass: &mut ClusterPass, inventory: &mut Inventory) -> Result<()> {
         inventory::list(&connection::open(&pass.object)?, inventory)
     }
+}
+
+fn publish_failure_domains(pass: &mut ClusterPass) {
+    let names = pass.object.spec.failure_domains.iter().map(|zone| zone.name().to_owned());
+    let domains = names.map(|name| FailureDomain { name, control_plane: true, attributes: Vec::new() });
+    pass.set_failure_domains(domains.collect());
 }
 
 fn with_block(

@@ -1,7 +1,7 @@
 //! What `capwasm check` looks at in a machine.
 
 use super::shared_ip::{SharedIp, endpoint_host};
-use super::{MachinePass, Site, addresses, image, lan};
+use super::{MachinePass, Site, addresses, image, lan, zone};
 use crate::api::MachineSpec;
 use crate::client::{Cloud, DatacenterProperties, LanSummary, serves};
 use crate::ip_blocks::not_reserved;
@@ -17,6 +17,7 @@ pub fn run(pass: &mut MachinePass, list: &mut Checklist) -> Result<()> {
     let (infra_cluster, spec) = (pass.infra_cluster()?, pass.object.spec.clone());
     let cloud = connection::check(&infra_cluster, list)?;
     let site = Site::new(pass, infra_cluster, &cloud)?;
+    list.attempt(zone::FIELD, zone::assigned(pass, &site))?;
     let found = list.attempt(DATACENTER, site.datacenter.summary())?;
     if matches!(found, Some(None)) {
         list.unknown(DATACENTER, "datacenter", &spec.datacenter_id, cloud.datacenter_ids()?);

@@ -1,7 +1,7 @@
 //! Finding, creating and starting a machine's server.
 
-use super::{MachinePass, Site, addresses, busy, deletion, image, lan, lookup, record};
-use crate::api::{IonosCloudMachine, NicInfo};
+use super::{MachinePass, Site, addresses, busy, deletion, image, lan, lookup, record, zone};
+use crate::api::{IonosCloudMachine, NicInfo, Zone};
 use crate::client::{Server, Write};
 use crate::names;
 use crate::tasks::{CREATING_SERVER, Requests};
@@ -101,12 +101,14 @@ fn creation(pass: &mut MachinePass, site: &Site, networks: &lan::Networks) -> Re
     let lan = networks.primary.parse().map_err(|_| Stop::transient("UnexpectedReply", "a LAN's ID is not a number"))?;
     let no_owner = || Stop::waiting("WaitingForMachine", "its Machine is not there");
     let volume = record::boot_volume_name(pass)?.ok_or_else(no_owner)?;
-    Ok(Write::create_server(&site.datacenter, body(&pass.object, lan, &leased, &volume, &image, &user_data)))
+    let zone = zone::choose(pass, site)?;
+    Ok(Write::create_server(&site.datacenter, body(&pass.object, zone, lan, &leased, &volume, &image, &user_data)))
 }
 
 /// `leased` has an entry for each NIC, the primary one first.
 fn body(
     machine: &Object<IonosCloudMachine>,
+    zone: Option<Zone>,
     lan: u32,
     leased: &[NicInfo],
     volume: &str,
@@ -120,13 +122,13 @@ fn body(
         "cores": spec.num_cores,
         "cpuFamily": spec.cpu_family.as_ref().filter(|family| !family.is_empty()),
         "ram": spec.memory_mb,
-        "availabilityZone": spec.availability_zone,
+        "availabilityZone": zone.map_or(json!(spec.availability_zone), |zone| json!(zone)),
     });
     let volume = json!({
         "name": volume,
         "type": spec.disk.disk_type,
         "size": spec.disk.size_gb,
-        "availabilityZone": spec.disk.availability_zone,
+        "availabilityZone": zone::of_disk(&spec.disk, zone),
         "image": image,
         "userData": BASE64_STANDARD.encode(user_data),
     });

@@ -12,6 +12,7 @@ mod record;
 mod report;
 mod shared_ip;
 mod site;
+mod zone;
 
 use crate::api::{IonosCloudMachine, MACHINE_PROVISIONED};
 use crate::client::{BUSY_SECONDS, busy};
@@ -44,6 +45,7 @@ impl Reconcile for IonosCloudMachine {
 fn provision(pass: &mut MachinePass, site: &Site, requests: &mut Requests) -> Result<()> {
     let shared = SharedIp::wanted_by(pass)?;
     let server = creation::ensure(pass, site, requests, shared.as_ref().and_then(SharedIp::deployment))?;
+    zone::report(pass, site, &server);
     addresses::claims(pass)?.keep_or_warn(pass)?;
     if pass.object.is_provisioned() && server.is_running() && !server.is_at_rest() {
         // Attaching a volume makes a healthy server busy. That is no reason to call it unready.

@@ -1,7 +1,7 @@
 //! What a machine stores about itself, so that it outlives a move, a restore and an edit of its spec.
 
 use super::MachinePass;
-use crate::api::IonosCloudMachine;
+use crate::api::{IonosCloudMachine, Zone};
 use crate::client::{Server, Volume};
 use crate::names;
 use capwasm_sdk::{Mark, prelude::*};
@@ -12,6 +12,8 @@ const TOKEN_ANNOTATION: &str = "infrastructure.cluster.x-k8s.io/creation-token";
 const VOLUME_ANNOTATION: &str = "ionoscloud.infrastructure.cluster.x-k8s.io/boot-volume";
 /// The MachineDeployments whose failover block the machine has asked for, separated by commas.
 const DEPLOYMENTS_ANNOTATION: &str = "ionoscloud.infrastructure.cluster.x-k8s.io/failover-blocks";
+/// The zone that the provider chose for it, by which others go before its server exists.
+const ZONE_ANNOTATION: &str = "ionoscloud.infrastructure.cluster.x-k8s.io/zone";
 
 type Subject = Object<IonosCloudMachine>;
 
@@ -53,6 +55,15 @@ pub fn is_recorded_volume(machine: &Subject, volume: &Volume) -> bool {
 
 pub fn deployments(machine: &Subject) -> BTreeSet<String> {
     machine.annotation(DEPLOYMENTS_ANNOTATION).into_iter().flat_map(|list| list.split(',')).map(str::to_owned).collect()
+}
+
+/// Where its server was last seen, or else is to be made.
+pub fn zone(machine: &Subject) -> Option<Zone> {
+    machine.json()["status"]["failureDomain"].as_str().or(machine.annotation(ZONE_ANNOTATION)).and_then(Zone::named)
+}
+
+pub fn store_zone(pass: &mut MachinePass, zone: Zone) -> Result<()> {
+    pass.update(|machine| drop(machine.metadata.annotations.insert(ZONE_ANNOTATION.to_owned(), zone.name().to_owned())))
 }
 
 /// Stores the server's ID, what tells its boot volume, and whose failover block it is to share, all in one write.

@@ -19,6 +19,8 @@ type quirks struct {
 	PageSize int
 	// OmitLocation leaves the Location header off accepted writes.
 	OmitLocation bool
+	// NoSSDZones refuses a zone for an SSD, which the API offers only where it is available.
+	NoSSDZones bool
 }
 
 // fault answers the next Count calls of one name, or of any, with an error.

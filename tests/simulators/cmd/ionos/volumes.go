@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"maps"
 	"slices"
+	"strings"
 )
 
 type volume struct {
@@ -37,6 +38,9 @@ func (c *cloud) checkVolume(d *datacenter, p volumeProperties) error {
 	}
 	if _, err := base64.StdEncoding.DecodeString(p.UserData); err != nil || p.UserData != "" && p.Image == "" {
 		return invalid("Attribute userData must be base64, and needs an image")
+	}
+	if c.quirks.NoSSDZones && strings.HasPrefix(p.Type, "SSD") && cmp.Or(p.AvailabilityZone, "AUTO") != "AUTO" {
+		return invalid("Availability zone %s has no SSD storage in %s", p.AvailabilityZone, d.location)
 	}
 	return cmp.Or(
 		oneOf("type", p.Type, "HDD", "SSD", "SSD Standard", "SSD Premium"),

@@ -72,6 +72,8 @@ async fn the_api_server_fills_in_defaults_and_refuses_bad_specs_and_changes() ->
         ("credentialsRef", json!({"name": null})),
         ("location", json!("de/fra")),
         ("location", Value::Null),
+        ("failureDomains", json!(["AUTO"])),
+        ("failureDomains", json!(["ZONE_1", "ZONE_1"])),
         ("controlPlaneEndpoint", json!({"host": "a"})),
         ("controlPlaneEndpoint", json!({"host": "a", "port": 0})),
         ("controlPlaneEndpoint", json!({"host": "a", "port": 65536})),
