@@ -65,7 +65,7 @@ pub fn any_with_host(survey: &Survey) -> bool {
 
 pub fn bind(survey: &Survey, grant: &GrantSpec, plan: &mut Plan) {
     let secret = |namespace: &str, name: &str| survey.secret(namespace, name);
-    let fleet = Fleet { plugin: &survey.descriptor, objects: survey.objects().collect(), secret: &secret };
+    let fleet = Fleet { plugin: &survey.descriptor, objects: survey.watched().collect(), secret: &secret };
     let (bindings, notes) = fleet.bindings(grant);
     plan.notes.extend(notes);
     for (secret, servers) in bindings {

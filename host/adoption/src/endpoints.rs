@@ -33,3 +33,11 @@ pub fn endpoint(source: &EndpointSource, object: &Value, secret: &Value) -> Opti
             .map(|found| Endpoint { allow_unchecked_tls: is_unchecked && origin(&found).0, ..found }),
     )
 }
+
+/// A tenant chooses the host, and the URL goes into a list and a shell command.
+pub fn url(endpoint: &Endpoint) -> Option<String> {
+    let (is_https, host, port) = origin(endpoint);
+    let is_plain = host.chars().all(|character| character.is_ascii_alphanumeric() || "-._:".contains(character));
+    let host = if host.contains(':') { format!("[{host}]") } else { host.to_owned() };
+    is_plain.then(|| format!("{}://{host}:{port}", if is_https { "https" } else { "http" }))
+}

@@ -1,7 +1,8 @@
 //! A stopped upstream with one object, and plans carried out on the survey itself.
 
+use crate::inventory;
 use crate::plan::{Action, Plan, Write};
-use crate::survey::{INVENTORY_VERSION, StoredKind, Survey};
+use crate::survey::{StoredKind, Survey};
 use capwasm_contract::{ObjectExt, merge, names};
 use capwasm_descriptor::Descriptor;
 use capwasm_operator::Origin;
@@ -85,7 +86,7 @@ fn crd(kind: &str, plural: &str) -> Value {
 
 pub fn survey() -> Survey {
     let upstreams = json!({names::PROVIDER_LABEL: "infrastructure-old", "app.kubernetes.io/instance": "manager"});
-    let entry = |name, r#type, version| json!({"apiVersion": INVENTORY_VERSION, "kind": "Provider", "metadata": {"name": name}, "type": r#type, "version": version});
+    let entry = |name, r#type, version| json!({"apiVersion": inventory::API_VERSION, "kind": "Provider", "metadata": {"name": name}, "type": r#type, "version": version});
     let webhooks = |name, labels: &Value, namespace, resource| {
         let hook = json!({"clientConfig": {"service": {"namespace": namespace}}, "rules": [{"resources": [resource]}]});
         json!({"kind": "ValidatingWebhookConfiguration", "metadata": {"name": name, "labels": labels}, "webhooks": [hook]})

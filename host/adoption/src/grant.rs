@@ -3,10 +3,12 @@
 use crate::controller::{self, Controller};
 use crate::endpoints::{endpoint, origin};
 use crate::sharing::Fleet;
-use crate::survey::Survey;
-use crate::{credentials, plan::Plan, some_of};
+use crate::survey::{StoredKind, Survey};
+use crate::{crds, credentials, plan::Plan, some_of};
 use capwasm_contract::ObjectExt;
-use capwasm_grant::{Endpoint, GrantSpec, SettingValue, readable_secrets};
+use capwasm_descriptor::Mode;
+use capwasm_grant::{Endpoint, GrantSpec, SettingValue};
+use capwasm_operator::Origin;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
@@ -18,37 +20,67 @@ pub fn needed(survey: &Survey, plan: &mut Plan) -> GrantSpec {
     add_endpoints(survey, &mut grant, plan);
     add_secret_namespaces(survey, &mut grant, plan);
     let secret = |namespace: &str, name: &str| survey.secret(namespace, name);
-    let fleet = Fleet { plugin: &survey.descriptor, objects: survey.objects().collect(), secret: &secret };
+    let fleet = Fleet { plugin: &survey.descriptor, objects: survey.watched().collect(), secret: &secret };
     plan.notes.extend(fleet.admit_users(&mut grant));
     add_settings(survey, &mut grant, plan);
+    drop_unused_modes(survey, &mut grant);
     // Applying the printed grant must not let other files run.
     if let Some(applied) = survey.wasm_provider.as_ref().and_then(|provider| GrantSpec::of(provider).ok()) {
         (grant.digest, grant.public_keys) = (applied.digest, applied.public_keys);
     }
-    plan.notes.extend(compare(survey, &grant));
+    let unwatched = some_of(survey.unwatched().filter(|object| !survey.is_template(object)).map(Value::key));
+    if !unwatched.is_empty() {
+        plan.notes.push(format!("The grant has nothing for {unwatched}, which upstream does not look after"));
+    }
     grant
 }
 
-fn add_endpoints(survey: &Survey, grant: &mut GrantSpec, plan: &mut Plan) {
+fn drop_unused_modes(survey: &Survey, grant: &mut GrantSpec) {
+    // The host installs the CRDs of every mode.
+    let is_the_fleets = |StoredKind { crd, objects, .. }: &StoredKind| {
+        !objects.is_empty() || !crds::is_hosts(crd, &survey.plugin) || Origin::of(crd).is_some()
+    };
+    for Mode { setting, group, uses } in &survey.predecessor.modes {
+        if !survey.kinds.iter().any(|stored| stored.crd["spec"]["group"] == *group && is_the_fleets(stored)) {
+            grant.settings.insert(setting.clone(), SettingValue(json!("false")));
+            grant.objects.retain(|rule| !uses.contains(&rule.kind) && rule.kind.group != *group);
+            grant.workload.retain(|rule| !uses.contains(&rule.kind));
+        }
+    }
+}
+
+/// Each server that one of these objects names, with the place that names it.
+pub fn servers<'a>(
+    survey: &'a Survey,
+    grant: &GrantSpec,
+    objects: impl Iterator<Item = &'a Value> + Clone,
+) -> Vec<(&'a Value, &'a str, Result<Endpoint, String>)> {
+    let mut servers = Vec::new();
     for source in &survey.predecessor.endpoints {
-        for object in survey.objects().filter(|object| object.group_kind() == source.kind) {
+        for object in objects.clone().filter(|object| object.group_kind() == source.kind) {
             let named = grant.secrets_named_by(object).into_iter();
             let mut secrets: Vec<_> =
                 named.filter_map(|(_, namespace, name)| survey.secret(&namespace, &name)).collect();
             if secrets.is_empty() {
                 secrets.push(&Value::Null);
             }
-            for found in secrets.into_iter().filter_map(|secret| endpoint(source, object, secret)) {
-                // The text is not shown, since it may come from a Secret.
-                let Ok(found) = found else {
-                    plan.notes.push(format!("{}: {} is no URL, so the grant lacks it", object.key(), source.url));
-                    continue;
-                };
-                match grant.endpoints.iter_mut().find(|known| origin(known) == origin(&found)) {
-                    Some(known) => known.allow_unchecked_tls |= found.allow_unchecked_tls,
-                    None => grant.endpoints.push(found),
-                }
-            }
+            let found = secrets.into_iter().filter_map(|secret| endpoint(source, object, secret));
+            servers.extend(found.map(|found| (object, source.url.as_str(), found)));
+        }
+    }
+    servers
+}
+
+fn add_endpoints(survey: &Survey, grant: &mut GrantSpec, plan: &mut Plan) {
+    for (object, place, found) in servers(survey, grant, survey.watched()) {
+        // The text is not shown, since it may come from a Secret.
+        let Ok(found) = found else {
+            plan.notes.push(format!("{}: {place} is no URL, so the grant lacks it", object.key()));
+            continue;
+        };
+        match grant.endpoints.iter_mut().find(|known| origin(known) == origin(&found)) {
+            Some(known) => known.allow_unchecked_tls |= found.allow_unchecked_tls,
+            None => grant.endpoints.push(found),
         }
     }
     for Endpoint { host, .. } in grant.endpoints.iter().filter(|endpoint| endpoint.allow_unchecked_tls) {
@@ -64,7 +96,7 @@ fn add_secret_namespaces(survey: &Survey, grant: &mut GrantSpec, plan: &mut Plan
     let fixed = grant.secrets.iter().filter(|rule| rule.namespace.as_ref() == Some(upstreams));
     let mut stay: BTreeSet<_> =
         fixed.filter_map(|rule| rule.name.clone()).filter(|name| survey.secret(upstreams, name).is_some()).collect();
-    for object in survey.objects() {
+    for object in survey.watched() {
         for (rule, namespace, name) in grant.secrets_named_by(object) {
             let rule = &mut grant.secrets[rule];
             let is_reached = rule.namespace.as_deref().unwrap_or(object.namespace()) == namespace
@@ -121,40 +153,12 @@ fn add_settings(survey: &Survey, grant: &mut GrantSpec, plan: &mut Plan) {
     }
 }
 
-/// The host starts with whatever grant is applied, and that may be from before anybody looked at the fleet.
-fn compare(survey: &Survey, needed: &GrantSpec) -> Option<String> {
-    let Some(provider) = &survey.wasm_provider else {
-        return Some(format!("There is no WasmProvider {} yet: review the printed grant, and apply it", survey.plugin));
-    };
-    let applied = GrantSpec::of(provider).unwrap_or_default();
-    let shown = |value: &SettingValue| value.0.as_str().map_or_else(|| value.0.to_string(), str::to_owned);
-    let settings = survey.descriptor.settings.iter().filter(|setting| {
-        let value =
-            |grant: &GrantSpec| grant.settings.get(&setting.name).map_or_else(|| setting.default.clone(), shown);
-        value(&applied) != value(needed)
-    });
-    let is_granted = |endpoint: &Endpoint| {
-        applied.endpoints.iter().any(|granted| granted.host.contains(['*', '/']) || origin(granted) == origin(endpoint))
-    };
-    let endpoints = needed.endpoints.iter().filter(|endpoint| !is_granted(endpoint));
-    let secrets = |grant: &GrantSpec| -> BTreeSet<_> {
-        survey.objects().flat_map(|object| readable_secrets(&grant.secrets, object)).collect()
-    };
-    let unreached = &secrets(needed) - &secrets(&applied);
-    let differences: Vec<_> = settings
-        .map(|setting| format!("the setting {}", setting.name))
-        .chain(endpoints.map(|endpoint| format!("the endpoint {}", endpoint.host)))
-        .chain((!unreached.is_empty()).then(|| "the Secrets that it reaches".to_owned()))
-        .collect();
-    (!differences.is_empty())
-        .then(|| format!("WasmProvider {} differs from the printed grant in {}", survey.plugin, differences.join(", ")))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::fixtures;
     use base64::Engine;
+    use capwasm_descriptor::ObjectRule;
 
     fn grant_for(survey: &Survey) -> (Value, Plan) {
         let mut plan = Plan::default();
@@ -219,16 +223,29 @@ mod tests {
     }
 
     #[test]
-    fn flags_become_settings_and_a_grant_that_is_applied_is_compared_with_them() {
+    fn a_mode_whose_crds_upstream_lacks_is_off_and_has_no_rights() {
+        let mut survey = fixtures::survey();
+        survey.descriptor.permissions.objects =
+            ["Host.a.io", "Rack.a.io"].map(|kind| ObjectRule::new(kind, &[])).into();
+        survey.predecessor = survey.predecessor.mode("fast", "other.example", ["Host.a.io".into()]);
+        *fixtures::container(&mut survey, "args") = json!(["--feature-gates=Fast=true"]);
+        let facts = |survey: &Survey| {
+            let grant = grant_for(survey).0;
+            json!([grant["settings"]["fast"], grant["objects"][0]["kind"]])
+        };
+        assert_eq!(facts(&survey), json!(["false", "Rack.a.io"]));
+        survey.kinds[1].crd["spec"]["group"] = json!("other.example");
+        assert_eq!(facts(&survey), json!(["true", "Host.a.io"]));
+    }
+
+    #[test]
+    fn flags_become_settings() {
         let mut survey = fixtures::survey();
         *fixtures::container(&mut survey, "args") =
             json!(["--feature-gates=Fast=1", "--net", "b", "--watch-filter=blue"]);
-        survey.wasm_provider = Some(json!({"spec": {"settings": {"fast": true}}}));
         let (grant, plan) = grant_for(&survey);
         assert_eq!(grant["settings"], json!({"fast": "true", "net": "b", "home": "old-system"}));
         assert!(plan.to_string().contains("--watch-filter=blue"), "{plan}");
-        let differences = "in the setting net, the endpoint a.example, the Secrets that it reaches";
-        assert!(plan.notes.last().unwrap().ends_with(differences), "{plan}");
 
         *fixtures::container(&mut survey, "args") = json!(["--net=c"]);
         assert!(grant_for(&survey).1.refusals[0].starts_with("--net cannot become the setting net, since c is not"));

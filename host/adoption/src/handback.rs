@@ -2,14 +2,14 @@
 
 use crate::plan::{Action, Plan, Write};
 use crate::survey::{StoredKind, Survey};
-use crate::{crds, credentials, items, some_of, text};
+use crate::{Allowed, crds, credentials, items, objects, some_of, text};
 use capwasm_contract::{ObjectExt, names};
 use capwasm_descriptor::Role;
 use capwasm_operator::Origin;
 use capwasm_runtime::Part;
 use serde_json::{Value, json};
 
-pub fn plan(survey: &Survey, allows_unfinished: bool) -> Plan {
+pub fn plan(survey: &Survey, allowed: Allowed) -> Plan {
     let (plugin, Origin { provider, namespace, .. }) = (&survey.plugin, &survey.origin);
     let mut plan =
         Plan { heading: format!("Plugin {plugin} hands its objects back to {provider}."), ..Plan::default() };
@@ -18,8 +18,17 @@ pub fn plan(survey: &Survey, allows_unfinished: bool) -> Plan {
     if hosts.is_empty() && reinstalled.is_empty() {
         return plan;
     }
-    if !allows_unfinished {
+    if !allowed.unfinished_machines {
         plan.refusals.extend(unfinished_machines(survey, &hosts));
+    }
+    let beyond = objects::beyond_upstream(survey);
+    if allowed.lost_fields {
+        plan.notes.extend(beyond);
+    } else if !beyond.is_empty() {
+        plan.refusals.extend(beyond);
+        let advice = "replace those objects while the plugin runs, or pass --allow-lost-fields";
+        plan.refusals
+            .push(format!("upstream would drop those fields, and act as if they had never been set: {advice}"));
     }
     if survey.wasm_provider.is_some() {
         plan.refusals.push(format!("the plugin may be running: `kubectl delete wasmprovider {plugin}`"));
@@ -97,7 +106,7 @@ mod tests {
     use capwasm_contract::crd;
 
     fn plan(survey: &Survey) -> Plan {
-        super::plan(survey, false)
+        super::plan(survey, Allowed::default())
     }
 
     /// With a further kind, as the host leaves it.
@@ -159,6 +168,21 @@ mod tests {
         expected["labels"]["clusterctl.cluster.x-k8s.io"] = json!("");
         assert_eq!((&after.kinds[0].crd["metadata"], after.kinds.len()), (&expected, 2));
         assert_eq!(after.kinds[0].crd["spec"]["conversion"]["strategy"], "Webhook");
+    }
+
+    #[test]
+    fn each_object_with_a_field_that_upstream_lacks_is_named_and_needs_the_flag() {
+        let mut survey = adopted();
+        let kind = survey.descriptor.kinds[0].group_kind();
+        survey.predecessor =
+            survey.predecessor.unknown_field(kind.clone(), "spec.pool").unknown_field(kind, "spec.disks.tier");
+        let specs = [json!({"pool": "", "disks": [{"size": 1}]}), json!({"pool": "p", "disks": [{}, {"tier": 0}]})];
+        survey.kinds[0].objects.extend(specs.map(fixtures::object));
+        let (named, refused) =
+            ("Box team/a sets spec.pool and spec.disks.tier, which upstream does not know", plan(&survey));
+        assert!(refused.refusals.len() == 2 && refused.refusals[0] == named, "{refused}");
+        let allowed = super::plan(&survey, Allowed { lost_fields: true, ..Allowed::default() });
+        assert_eq!((allowed.notes, allowed.refusals.len()), (vec![named.to_owned()], 0));
     }
 
     #[test]

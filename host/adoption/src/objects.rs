@@ -1,26 +1,11 @@
-//! Whether the plugin can serve what is stored.
+//! Whether the plugin can serve what is stored, and whether upstream can take it back.
 
 use crate::survey::{StoredKind, Survey};
-use crate::{crds, items, some_of};
+use crate::{Problems, crds, items};
 use capwasm_contract::{Object, ObjectExt, crd};
 use capwasm_descriptor::Kind;
 use capwasm_runtime::Plugin;
 use serde_json::Value;
-use std::collections::BTreeMap;
-
-/// Each problem once, with the objects that have it.
-#[derive(Default)]
-struct Problems(BTreeMap<String, Vec<String>>);
-
-impl Problems {
-    fn add(&mut self, object: &Value, problem: String) {
-        self.0.entry(problem).or_default().push(object.key().to_string());
-    }
-
-    fn refusals(self) -> Vec<String> {
-        self.0.into_iter().map(|(problem, objects)| format!("{}: {problem}", some_of(objects))).collect()
-    }
-}
 
 pub fn refusals(survey: &Survey) -> Vec<String> {
     let (mut refusals, mut problems) = (Vec::new(), Problems::default());
@@ -29,7 +14,7 @@ pub fn refusals(survey: &Survey) -> Vec<String> {
         refusals.extend(unconvertible(stored, kind));
         let Some(kind) = kind else {
             let problem = "the plugin does not serve this kind; delete it while upstream runs, or stay with upstream";
-            stored.objects.iter().for_each(|object| problems.add(object, problem.to_owned()));
+            stored.objects.iter().for_each(|object| problems.add(object.key(), problem.to_owned()));
             continue;
         };
         let (theirs, ours) = (crds::stored_kind(&stored.crd), kind.api_kind());
@@ -44,16 +29,17 @@ pub fn refusals(survey: &Survey) -> Vec<String> {
         let schema = &definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"];
         for object in &stored.objects {
             for field in unknown_fields(schema, &object["spec"], "spec") {
-                problems.add(object, format!("the plugin has no field {field}, which would be lost; remove it"));
+                problems.add(object.key(), format!("the plugin has no field {field}, which would be lost; remove it"));
             }
             for finalizer in
                 survey.predecessor.finalizers.iter().filter(|held| object.finalizers().contains(&held.as_str()))
             {
-                problems.add(object, format!("the plugin would never remove the finalizer {finalizer}; remove it"));
+                problems
+                    .add(object.key(), format!("the plugin would never remove the finalizer {finalizer}; remove it"));
             }
         }
     }
-    [refusals, problems.refusals()].concat()
+    [refusals, problems.lines()].concat()
 }
 
 /// What the plugin's own validation says of each object, as if it were new.
@@ -71,10 +57,32 @@ pub async fn refused_by_plugin(plugin: &Plugin, survey: &Survey) -> Vec<String> 
             Err(failure) => vec![failure.to_string()],
         };
         for problem in found {
-            problems.add(object, format!("the plugin refuses it ({problem}); change or replace it"));
+            problems.add(object.key(), format!("the plugin refuses it ({problem}); change or replace it"));
         }
     }
-    problems.refusals()
+    problems.lines()
+}
+
+/// The objects that set a field which only the plugin has.
+pub fn beyond_upstream(survey: &Survey) -> Vec<String> {
+    let mut lines = Vec::new();
+    for object in survey.objects() {
+        let kind = object.group_kind();
+        let unknown = survey.predecessor.unknown_fields.iter().filter(|field| field.kind == kind);
+        let set = Vec::from_iter(unknown.map(|field| field.path.as_str()).filter(|path| is_set(object, path)));
+        if !set.is_empty() {
+            lines.push(format!("{} sets {}, which upstream does not know", object.key(), set.join(" and ")));
+        }
+    }
+    lines
+}
+
+fn is_set(value: &Value, path: &str) -> bool {
+    match (value, path.split_once('.').unwrap_or((path, ""))) {
+        (_, ("", _)) => !is_empty(value),
+        (Value::Array(items), _) => items.iter().any(|item| is_set(item, path)),
+        (_, (field, rest)) => is_set(&value[field.trim_end_matches("[]")], rest),
+    }
 }
 
 /// The stale versions that the plugin could not convert from.

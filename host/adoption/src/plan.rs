@@ -73,6 +73,20 @@ impl Plan {
             self.steps.push(Step { description, writes });
         }
     }
+
+    /// Those of these objects that the steps patch, as they will be afterwards.
+    pub(crate) fn patched<'a>(&self, objects: impl Iterator<Item = &'a Value>) -> impl Iterator<Item = Value> {
+        objects.filter_map(|object| {
+            let is_target = |write: &&Write| {
+                write.name == object.name() && write.namespace == object.namespace() && write.kind == object.api_kind()
+            };
+            let patches = self.steps.iter().flat_map(|step| &step.writes).filter(is_target);
+            patches.fold(None, |sofar: Option<Value>, write| match &write.action {
+                Action::Patch(_, patch) => Some(merge::applied(sofar.as_ref().unwrap_or(object), patch)),
+                _ => sofar,
+            })
+        })
+    }
 }
 
 impl Step {

@@ -1,6 +1,7 @@
 //! What must change before a fleet can be taken over.
 
 use crate::controller::{self, Controller};
+use crate::inventory::numbers;
 use crate::survey::Survey;
 use crate::{installers, objects, text};
 use capwasm_contract::{ObjectExt, names};
@@ -17,12 +18,6 @@ pub fn upstream_release(survey: &Survey) -> Option<&str> {
     let listed = survey.inventory_entry(&survey.origin.provider).map(|entry| text(&entry["version"]));
     let tagged = survey.deployments.first().and_then(controller::version);
     listed.into_iter().chain(tagged).find(|version| numbers(version).is_some())
-}
-
-/// A release candidate counts as its release.
-fn numbers(version: &str) -> Option<[u32; 3]> {
-    let parts = version.trim_start_matches('v').split(['-', '+']).next()?.split('.');
-    parts.map(|part| part.parse().ok()).collect::<Option<Vec<_>>>()?.try_into().ok()
 }
 
 fn releases(survey: &Survey) -> Vec<String> {
@@ -45,7 +40,7 @@ fn releases(survey: &Survey) -> Vec<String> {
 
 fn installation(survey: &Survey) -> Vec<String> {
     let mut refusals = Vec::new();
-    if !survey.has_host_namespace {
+    if !survey.has_host_namespace && !survey.lacks_host_crd {
         let namespace = &survey.host_namespace;
         refusals.push(format!("there is no namespace {namespace}: install the host, or pass --host-namespace"));
     }
@@ -94,12 +89,6 @@ mod tests {
     use super::*;
     use crate::fixtures::{self, edit};
     use serde_json::json;
-
-    #[test]
-    fn releases_are_ordered_by_number() {
-        assert!(numbers("v1.9.12") < numbers("v1.11.0") && numbers("1.11.0-rc.1") == numbers("v1.11.0"));
-        assert_eq!(["latest", "v1.11", "v1.2.3.4", ""].map(numbers), [None; 4]);
-    }
 
     #[test]
     fn each_obstacle_is_one_refusal_that_says_what_to_change() {

@@ -4,11 +4,12 @@
 use crate::{endpoints, items, some_of};
 use capwasm_contract::{ObjectExt, links, names};
 use capwasm_descriptor::{Descriptor, Role, SecretRule};
-use capwasm_grant::{Endpoint, GrantSpec, is_bound_to, secret_uses};
+use capwasm_grant::{GrantSpec, is_bound_to, secret_uses};
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub struct Fleet<'a> {
+    /// An empty one will do for a command that has no plugin's file.
     pub plugin: &'a Descriptor,
     /// Of the plugin's kinds, in all namespaces.
     pub objects: Vec<&'a Value>,
@@ -16,17 +17,17 @@ pub struct Fleet<'a> {
     pub secret: &'a dyn Fn(&str, &str) -> Option<&'a Value>,
 }
 
-struct Use<'a> {
+pub(crate) struct Use<'a> {
     /// The position in `spec.secrets`.
-    rule: usize,
-    secret: &'a Value,
-    user: &'a Value,
+    pub rule: usize,
+    pub secret: &'a Value,
+    pub user: &'a Value,
     /// False for an InfraCluster that may read a Secret for all objects, but names credentials of its own.
-    is_likely: bool,
+    pub is_likely: bool,
 }
 
 impl Use<'_> {
-    fn borrows(&self) -> bool {
+    pub fn borrows(&self) -> bool {
         !["", self.secret.namespace()].contains(&self.user.namespace())
     }
 }
@@ -84,10 +85,13 @@ impl<'a> Fleet<'a> {
     }
 
     /// Of the Secrets that exist.
-    fn uses(&self, grant: &GrantSpec) -> Vec<Use<'a>> {
+    pub(crate) fn uses(&self, grant: &GrantSpec) -> Vec<Use<'a>> {
         let mut uses = Vec::new();
         for &object in &self.objects {
-            let is_cluster = self.plugin.kind(&object.group_kind()).is_some_and(|kind| kind.role == Role::Cluster);
+            let is_cluster = match self.plugin.kind(&object.group_kind()) {
+                Some(kind) => kind.role == Role::Cluster,
+                None => links::core_owner(object, "Cluster").is_some() && object.is_provisioned(),
+            };
             for named in secret_uses(&grant.secrets, object) {
                 let Some(secret) = (self.secret)(&named.namespace, &named.name) else { continue };
                 let (rule, is_for_all) = (named.rule, grant.secrets[named.rule].name.is_some());
@@ -115,8 +119,10 @@ impl<'a> Fleet<'a> {
         let mut servers = BTreeSet::new();
         for object in uses.iter().map(|one| one.user).chain(members) {
             let sources = sources.iter().filter(|source| source.kind == object.group_kind());
-            servers
-                .extend(sources.filter_map(|source| url(&endpoints::endpoint(source, object, uses[0].secret)?.ok()?)));
+            servers.extend(
+                sources
+                    .filter_map(|source| endpoints::url(&endpoints::endpoint(source, object, uses[0].secret)?.ok()?)),
+            );
         }
         servers
     }
@@ -132,14 +138,6 @@ fn names_credentials(rules: &[SecretRule], object: &Value) -> bool {
 fn refers_to(value: &Value, target: &Value) -> bool {
     let mut within = value.as_object().into_iter().flat_map(|fields| fields.values()).chain(items(value));
     (value["kind"] == target["kind"] && value["name"] == target.name()) || within.any(|inner| refers_to(inner, target))
-}
-
-/// A tenant chooses the host, and the URL goes into a list and a shell command.
-fn url(endpoint: &Endpoint) -> Option<String> {
-    let (is_https, host, port) = endpoints::origin(endpoint);
-    let is_plain = host.chars().all(|character| character.is_ascii_alphanumeric() || "-._:".contains(character));
-    let host = if host.contains(':') { format!("[{host}]") } else { host.to_owned() };
-    is_plain.then(|| format!("{}://{host}:{port}", if is_https { "https" } else { "http" }))
 }
 
 #[cfg(test)]

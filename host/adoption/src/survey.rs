@@ -1,9 +1,10 @@
 //! Everything that a plan depends on, read once.
 
-use crate::{controller, crds, credentials, items, text};
+use crate::controller::{self, Controller};
+use crate::{crds, credentials, inventory, items, text};
 use anyhow::{Context, Result, ensure};
-use capwasm_contract::{ObjectExt, TreeExt, names, ownership};
-use capwasm_descriptor::{ApiKind, Descriptor, Predecessor};
+use capwasm_contract::{ObjectExt, TreeExt, names};
+use capwasm_descriptor::{ApiKind, Descriptor, Predecessor, Role};
 use capwasm_operator::{ApiClient, Origin, connect, provider_crd};
 use capwasm_runtime::ObjectStore;
 use capwasm_runtime::call::{CallError, ErrorCode};
@@ -12,7 +13,6 @@ use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-pub const INVENTORY_VERSION: &str = "clusterctl.cluster.x-k8s.io/v1alpha3";
 pub const RBAC_VERSION: &str = "rbac.authorization.k8s.io/v1";
 const LEASE_POLL: Duration = Duration::from_millis(500);
 const LONGEST_LEASE_SECONDS: u64 = 300;
@@ -26,8 +26,12 @@ pub struct Survey {
     pub host_namespace: String,
     /// What tells this management cluster from every other.
     pub management: String,
-    /// Those with objects that were stamped in another management cluster.
+    /// Whether its API server is reached on this machine's loopback.
+    pub is_local: bool,
+    /// Those with objects.
     pub namespaces: Vec<Value>,
+    /// Only a dry run gets this far without it.
+    pub lacks_host_crd: bool,
     pub has_host_namespace: bool,
     pub has_upstream_namespace: bool,
     /// Whether core lacks the API version that the host reads.
@@ -86,6 +90,29 @@ impl Survey {
         self.kinds.iter().flat_map(|kind| &kind.objects)
     }
 
+    /// Those that have a say in the grant.
+    pub fn watched(&self) -> impl Iterator<Item = &Value> + Clone {
+        let scopes = self.scopes();
+        self.objects().filter(move |object| is_within(&scopes, object))
+    }
+
+    pub fn unwatched(&self) -> impl Iterator<Item = &Value> {
+        let scopes = self.scopes();
+        self.objects().filter(move |object| !is_within(&scopes, object))
+    }
+
+    pub fn is_template(&self, object: &Value) -> bool {
+        self.descriptor.kind(&object.group_kind()).is_some_and(|kind| kind.role == Role::Template)
+    }
+
+    fn scopes(&self) -> Vec<Scope> {
+        let scope = |deployment| {
+            let controller = Controller { deployment, config_maps: &self.config_maps };
+            ["namespace", "watch-filter"].map(|flag| controller.flag(flag).filter(|value| !value.is_empty()))
+        };
+        self.deployments.iter().map(scope).collect()
+    }
+
     pub fn secret(&self, namespace: &str, name: &str) -> Option<&Value> {
         self.secrets.get(&(namespace.to_owned(), name.to_owned()))
     }
@@ -119,7 +146,7 @@ impl Survey {
         }));
         self.deployments =
             list(api, &ApiKind::new("apps/v1", "Deployment"), None, &selector).await?.unwrap_or_default();
-        self.inventory = list(api, &ApiKind::new(INVENTORY_VERSION, "Provider"), None, "").await?;
+        self.inventory = list(api, &inventory::kind(), None, "").await?;
 
         let installed = self.deployments.first().or(self.inventory_entry(&provider));
         let (namespace, lease) = match recorded {
@@ -168,20 +195,36 @@ impl Survey {
         self.operator_providers = all("operator.cluster.x-k8s.io/v1alpha2", "InfrastructureProvider", None).await?;
         self.argo_applications = all("argoproj.io/v1alpha1", "Application", None).await?;
         self.management = connect::management_id(api).await.context("cannot tell which cluster this is")?;
-        let arrivals = self.objects().filter(|object| ownership::is_from_elsewhere(*object, &self.management));
-        for name in BTreeSet::from_iter(arrivals.map(|object| object.namespace().to_owned())) {
-            self.namespaces.extend(get(api, &names::namespace(), "", &name).await?);
-        }
-        self.has_host_namespace = get(api, &names::namespace(), "", &self.host_namespace).await?.is_some();
-        self.has_upstream_namespace = !self.origin.namespace.is_empty()
-            && get(api, &names::namespace(), "", &self.origin.namespace).await?.is_some();
+        let mut namespaces = all("v1", "Namespace", None).await?;
+        let exists = |name: &str| namespaces.iter().any(|namespace| namespace.name() == name);
+        (self.has_host_namespace, self.has_upstream_namespace) =
+            (exists(&self.host_namespace), exists(&self.origin.namespace));
+        let in_use = BTreeSet::from_iter(self.objects().map(Value::namespace));
+        namespaces.retain(|namespace| in_use.contains(namespace.name()));
+        self.namespaces = namespaces;
         let core = get(api, &names::crd(), "", &names::cluster().group_kind().crd_name()).await?;
         let is_read = |version: &Value| names::cluster().api_version.ends_with(&format!("/{}", text(&version["name"])));
         self.has_old_core = core.is_some_and(|crd| !items(&crd["spec"]["versions"]).iter().any(is_read));
-        self.wasm_provider = get(api, &provider_crd::api_kind(), "", &self.plugin).await?;
+        let providers = list(api, &provider_crd::api_kind(), None, "").await?;
+        self.lacks_host_crd = providers.is_none();
+        self.wasm_provider = providers.into_iter().flatten().find(|provider| provider.name() == self.plugin);
         self.lease_role = get(api, &ApiKind::new(RBAC_VERSION, "ClusterRole"), "", &self.lease_role_name()).await?;
         Ok(())
     }
+}
+
+/// A controller's `--namespace` and `--watch-filter`.
+type Scope = [Option<String>; 2];
+
+/// With no Deployment to read flags from, only a status shows that upstream has worked on an object. Only an
+/// administrator can write one that is in no namespace.
+fn is_within(scopes: &[Scope], object: &Value) -> bool {
+    let covers = |[namespaces, filter]: &Scope| {
+        namespaces.as_ref().is_none_or(|listed| listed.split(',').any(|one| one == object.namespace()))
+            && filter.as_deref().is_none_or(|value| object.label(names::WATCH_FILTER_LABEL) == Some(value))
+    };
+    let has_status = || object["status"].as_object().is_some_and(|status| !status.is_empty());
+    object.namespace().is_empty() || scopes.iter().any(covers) || (scopes.is_empty() && has_status())
 }
 
 async fn stored_kind(api: &ApiClient, crd: Value) -> Result<StoredKind> {

@@ -3,9 +3,9 @@
 //! The host starts a plugin only once all of its CRDs are the plugin's, so everything that it needs comes before those.
 
 use crate::plan::{Action, Plan, Write};
-use crate::survey::{INVENTORY_VERSION, RBAC_VERSION, StoredKind, Survey};
+use crate::survey::{RBAC_VERSION, StoredKind, Survey};
 use crate::webhooks::upstream_webhooks;
-use crate::{claims, crds, credentials, grant, objects, refusals, some_of};
+use crate::{Trial, applied, claims, crds, credentials, grant, inventory, objects, refusals, some_of};
 use capwasm_contract::ownership::{self, Evidence};
 use capwasm_contract::{ObjectExt, crd, names};
 use capwasm_grant::GrantSpec;
@@ -13,7 +13,7 @@ use capwasm_operator::Origin;
 use capwasm_runtime::Part;
 use serde_json::{Value, json};
 
-pub fn plan(survey: &Survey) -> (Plan, GrantSpec) {
+pub fn plan(survey: &Survey) -> (Plan, GrantSpec, Option<Trial>) {
     let Origin { provider, namespace, .. } = &survey.origin;
     let release = refusals::upstream_release(survey).unwrap_or("(release unknown)");
     let count = survey.objects().count();
@@ -29,13 +29,26 @@ pub fn plan(survey: &Survey) -> (Plan, GrantSpec) {
     let is_first_time = own.iter().all(|stored| Origin::of(&stored.crd).is_none());
     if !is_switching && is_first_time {
         let heading = format!("The host itself installed the CRDs of plugin {}.", survey.plugin);
-        return (Plan { heading, ..Plan::default() }, grant);
+        return (Plan { heading, ..Plan::default() }, grant, None);
     }
 
     credentials::bind(survey, &grant, &mut plan);
     if is_switching {
         claim(survey, &mut plan);
     }
+    let trial = match &survey.wasm_provider {
+        Some(provider) => applied::check(survey, provider, &grant, &mut plan)
+            .map(|applied| Trial::under_applied(survey, applied, &plan)),
+        None => {
+            plan.notes.push(match survey.lacks_host_crd {
+                true => "The host is not installed yet: install it, review the printed grant, and apply it".to_owned(),
+                false => {
+                    format!("There is no WasmProvider {} yet: review the printed grant, and apply it", survey.plugin)
+                }
+            });
+            Some(Trial::under_derived(survey, grant.clone(), &plan))
+        }
+    };
     let_host_see_lease(survey, &mut plan);
     // Nothing answers them now, and they would refuse every write.
     for configuration in upstream_webhooks(survey) {
@@ -49,7 +62,7 @@ pub fn plan(survey: &Survey) -> (Plan, GrantSpec) {
         switch_crd(survey, stored, &mut plan);
     }
     switch_inventory(survey, &mut plan);
-    (plan, grant)
+    (plan, grant, trial.filter(|_| is_switching))
 }
 
 /// Objects may bear stamps from an earlier time under capwasm, and have been moved or copied by upstream since.
@@ -145,7 +158,7 @@ fn switch_inventory(survey: &Survey, plan: &mut Plan) {
             "clusterctl.cluster.x-k8s.io/core": "inventory",
         });
         let entry = json!({
-            "apiVersion": INVENTORY_VERSION,
+            "apiVersion": inventory::API_VERSION,
             "kind": "Provider",
             "metadata": {"namespace": survey.host_namespace, "name": names::PROVIDER, "labels": labels},
             "providerName": "capwasm",

@@ -4,8 +4,10 @@ mod commands;
 mod compiler;
 mod holders;
 mod keys;
+mod leases;
 mod management;
 mod output;
+mod plugin_file;
 mod progress;
 mod secrets;
 mod survey;
@@ -25,7 +27,7 @@ struct Cli {
 
 fn main() -> ExitCode {
     Cli::parse_from(commands::with_kind_flags_folded(std::env::args_os())).command.run().unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+        output::say(format!("error: {error:#}"));
         ExitCode::FAILURE
     })
 }

@@ -15,7 +15,7 @@ pub struct ClusterArgs {
     #[arg(long, value_name = "FILE", global = true)]
     pub kubeconfig: Option<PathBuf>,
     /// [default: the kubeconfig's current context]
-    #[arg(long, value_name = "NAME", global = true)]
+    #[arg(long, visible_alias = "kubeconfig-context", value_name = "NAME", global = true)]
     pub context: Option<String>,
 }
 
@@ -23,11 +23,24 @@ impl ClusterArgs {
     pub async fn connect(&self) -> Result<Management> {
         Management::connect(self.kubeconfig.as_deref(), self.context.as_deref()).await
     }
+
+    /// With a client that refuses to write. The cluster need not have the host yet.
+    pub async fn look(&self) -> Result<Management> {
+        let found = connect::onlooker(self.kubeconfig.as_deref(), self.context.as_deref()).await?;
+        Management::of(found.ok_or(connect::NoCluster)?.0).await
+    }
+}
+
+/// A cluster as commands name it before they act.
+pub fn described(url: &str, context: Option<&str>) -> String {
+    context.map_or_else(|| url.to_owned(), |context| format!("{url} (context {})", printable(context)))
 }
 
 pub struct Management {
     pub api: ApiClient,
     pub url: String,
+    /// A pod has none.
+    pub context: Option<String>,
     /// What tells it from every other.
     pub id: String,
     /// That of the kubeconfig's context.
@@ -46,7 +59,10 @@ pub struct PluginKind {
 
 impl Management {
     pub async fn connect(kubeconfig: Option<&Path>, context: Option<&str>) -> Result<Self> {
-        let connect::Administered { api, url, id, namespace } = connect::administered(kubeconfig, context).await?;
+        Self::of(connect::administered(kubeconfig, context).await?).await
+    }
+
+    async fn of(connect::Administered { api, url, id, namespace, context }: connect::Administered) -> Result<Self> {
         let selector = names::PLUGIN_LABEL.parse().unwrap_or_default();
         let crds = api.list_trees(&names::crd(), None, &selector).await.context("cannot list CRDs")?;
         // Installing upstream again leaves the plugin's label on a CRD.
@@ -61,7 +77,15 @@ impl Management {
                     .map(|path| format!("/{}", path.replace('.', "/"))),
             })
         });
-        Ok(Self { api, url, id, default_namespace: namespace, kinds: kinds.collect() })
+        Ok(Self { api, url, context, id, default_namespace: namespace, kinds: kinds.collect() })
+    }
+
+    pub fn described(&self) -> String {
+        described(&self.url, self.context.as_deref())
+    }
+
+    pub fn heading(&self) -> String {
+        format!("Management cluster: {}", self.described())
     }
 
     pub fn kind_of(&self, object: &Value) -> Option<&PluginKind> {

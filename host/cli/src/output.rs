@@ -1,8 +1,9 @@
-//! Standard output, and YAML for it.
+//! Standard output and standard error, and YAML for them.
 
 use anyhow::Result;
 use capwasm_contract::printable;
 use serde::Serialize;
+use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
@@ -22,6 +23,11 @@ pub fn print(text: &str) -> Result<ExitCode> {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(ExitCode::SUCCESS),
     }
+}
+
+/// A line on standard error. Unlike `eprintln!`, it goes on if nobody reads that any more.
+pub fn say(line: impl Display) {
+    let _ = writeln!(std::io::stderr(), "{line}");
 }
 
 /// Each on an indented line of its own. The text may come from objects, so none of it may steer the terminal.

@@ -8,13 +8,13 @@ const INTERVAL: Duration = Duration::from_secs(2);
 
 /// Announces the step, and returns what to tell how many of how many are done.
 pub fn begin(step: String) -> impl Fn(usize, usize) + Sync {
-    eprintln!("{step}");
+    crate::output::say(format!("{step}"));
     let last = Mutex::new(Instant::now());
     move |done, all| {
         let mut last = locked(&last);
         if last.elapsed() >= INTERVAL {
             *last = Instant::now();
-            eprintln!("{step}: {done} of {all}");
+            crate::output::say(format!("{step}: {done} of {all}"));
         }
     }
 }

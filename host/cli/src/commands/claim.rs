@@ -33,7 +33,7 @@ pub struct Args {
 
 pub async fn run(args: Args) -> Result<ExitCode> {
     let cluster = args.cluster.connect().await?;
-    output::print(&format!("Management cluster: {}\n", cluster.url))?;
+    output::print(&format!("{}\n", cluster.heading()))?;
     let only = (!args.all_namespaces).then(|| args.namespace.as_deref().unwrap_or(&cluster.default_namespace));
     let namespaces = match only {
         Some(name) => vec![cluster.namespace(name).await?],

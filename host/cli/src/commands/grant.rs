@@ -1,6 +1,7 @@
 //! `capwasm plugin grant`
 
 use crate::compiler::{self, CacheArgs};
+use crate::plugin_file::PluginFile;
 use crate::{keys::KeyFile, output};
 use anyhow::{Result, anyhow};
 use capwasm_contract::{LoadError, printable};
@@ -8,13 +9,13 @@ use capwasm_descriptor::Descriptor;
 use capwasm_grant::{API_VERSION, Endpoint, Grant, GrantSpec, KIND};
 use serde::Serialize;
 use serde_json::{Value, json};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The plugin's .wasm file
-    file: PathBuf,
+    #[command(flatten)]
+    plugin: PluginFile,
     /// A service that it may call, such as https://vcenter.example. Repeat for more. Replaces the plugin's own choice
     #[arg(long, value_name = "URL", value_parser = Endpoint::for_url)]
     endpoint: Vec<Endpoint>,
@@ -39,15 +40,16 @@ struct WasmProvider<'a> {
 }
 
 pub async fn run(args: Args) -> Result<ExitCode> {
-    let public_keys = signed_keys(&args.file, args.key)?;
-    let (module, descriptor) = compiler::describe(&compiler::runtime(args.cache.cache_dir)?, &args.file).await?;
-    let name = compiler::plugin_name(&args.file)?;
+    let file = args.plugin.find()?;
+    let public_keys = signed_keys(&file, args.key)?;
+    let (module, descriptor) = compiler::describe(&compiler::runtime(args.cache.cache_dir)?, &file).await?;
+    let name = compiler::plugin_name(&file)?;
     let mut spec = GrantSpec { public_keys, ..GrantSpec::requested_by(&descriptor) };
     spec.digest = args.pin.then(|| module.digest().to_owned());
     if !args.endpoint.is_empty() {
         spec.endpoints = args.endpoint;
     }
-    let spec = grantable(spec, &descriptor, &args.file.display().to_string())?;
+    let spec = grantable(spec, &descriptor, &file.display().to_string())?;
     output::print(&(preamble(&descriptor) + &manifests(name, &spec, &descriptor)?))
 }
 

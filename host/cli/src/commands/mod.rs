@@ -1,6 +1,7 @@
 mod abandon;
 mod adopt;
 mod build;
+mod chart_hook;
 mod check;
 mod claim;
 mod completions;
@@ -18,6 +19,7 @@ mod push;
 mod release_secrets;
 mod replay;
 mod run;
+mod status;
 mod test;
 mod upgrade_grants;
 
@@ -45,6 +47,8 @@ pub enum Command {
     Plan(plan::Args),
     /// List the servers and other resources that carry a mark and that no object here holds
     Orphans(orphans::Args),
+    /// Show whether the host is alive, and what is not ready, paused or being deleted, since when and why
+    Status(status::Args),
     /// Take a running fleet over from an upstream provider, or hand it back
     Adopt(adopt::Args),
     /// Copy grants, their roles and credentials to another management cluster, before `clusterctl move`
@@ -59,6 +63,9 @@ pub enum Command {
     ReleaseSecrets(release_secrets::Args),
     /// Print a script that completes these commands in a shell
     Completions(completions::Args),
+    /// What the Helm chart runs before an upgrade and after an uninstall
+    #[command(hide = true)]
+    ChartHook(chart_hook::Args),
     /// The child process in which the host compiles
     #[command(name = crate::compiler::CHILD_COMMAND, hide = true)]
     Compile { memory_bytes: u64 },
@@ -103,6 +110,7 @@ impl Command {
             Self::Check(args) => block_on(check::run(args)),
             Self::Plan(args) => block_on(plan::run(args)),
             Self::Orphans(args) => block_on(orphans::run(args)),
+            Self::Status(args) => block_on(status::run(args)),
             Self::Adopt(args) => block_on(adopt::run(args)),
             Self::PrepareMove(args) => block_on(prepare_move::run(args)),
             Self::Claim(args) => block_on(claim::run(args)),
@@ -111,6 +119,7 @@ impl Command {
             Self::ReleaseSecrets(args) => block_on(release_secrets::run(args)),
             Self::Crds(args) => block_on(crds::run(args)),
             Self::Completions(args) => completions::run(args),
+            Self::ChartHook(args) => block_on(chart_hook::run(args)),
             Self::Compile { memory_bytes } => {
                 capwasm_runtime::compile_from_stdin(memory_bytes).map(|()| ExitCode::SUCCESS)
             }

@@ -37,6 +37,6 @@ pub async fn run(Args { reference, output: mut file, key, max_mib, access }: Arg
         (true, true) => "with its signature, unchecked",
         (true, false) => "with its signature, verified",
     };
-    eprintln!("{verb} {}, {signed}; the file is {}", pull.file.display(), pulled.file_digest);
+    output::say(format!("{verb} {}, {signed}; the file is {}", pull.file.display(), pulled.file_digest));
     output::print(&format!("{}\n", pulled.reference))
 }

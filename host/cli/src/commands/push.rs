@@ -36,6 +36,6 @@ pub async fn run(Args { file, reference, access, cache }: Args) -> Result<ExitCo
     let (imports, exports) = module.imports_and_exports();
     let artifact = Artifact { name, version: descriptor.version, wasm, imports, exports, signatures };
     let pushed = artifact.push(&reference, &access).await.with_context(|| format!("cannot push {reference}"))?;
-    eprintln!("Pushed {}, {signed}; the file is {}", file.display(), module.digest());
+    output::say(format!("Pushed {}, {signed}; the file is {}", file.display(), module.digest()));
     output::print(&format!("{pushed}\n"))
 }

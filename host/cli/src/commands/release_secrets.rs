@@ -20,7 +20,7 @@ pub struct Args {
 
 pub async fn run(args: Args) -> Result<ExitCode> {
     let cluster = args.cluster.connect().await?;
-    output::print(&format!("Management cluster: {}\n", cluster.url))?;
+    output::print(&format!("{}\n", cluster.heading()))?;
     let release = |secret: &Value| release_patch(secret, |one| one.starts_with(names::SECRET_FINALIZER_PREFIX));
     let mut count = 0;
     // One namespace at a time, since a large fleet's bootstrap data comes along.

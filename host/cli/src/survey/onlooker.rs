@@ -19,6 +19,7 @@ pub struct Onlooker {
     pub objects: Arc<dyn ObjectStore>,
     /// `None` if there is no management cluster.
     pub url: Option<String>,
+    pub context: Option<String>,
     /// That of the kubeconfig's context.
     pub default_namespace: String,
     pub only_namespace: Option<String>,
@@ -33,6 +34,7 @@ impl Onlooker {
         let mut onlooker = Self {
             objects: Arc::new(NoCluster),
             url: None,
+            context: None,
             default_namespace: "default".to_owned(),
             only_namespace: None,
             recorder: None,
@@ -44,7 +46,8 @@ impl Onlooker {
             connect::onlooker(cluster.kubeconfig.as_deref(), cluster.context.as_deref()).await?
         {
             let (objects, url, default_namespace) = (Arc::new(found.api), Some(found.url), found.namespace);
-            onlooker = Self { objects, url, default_namespace, id: found.id, api_server, ..onlooker };
+            onlooker =
+                Self { objects, url, default_namespace, context: found.context, id: found.id, api_server, ..onlooker };
         }
         Ok(onlooker)
     }

@@ -4,6 +4,7 @@ mod connection;
 mod discovery;
 mod errors;
 pub mod kubeconfig;
+mod logs;
 mod reading;
 mod rights;
 mod sending;

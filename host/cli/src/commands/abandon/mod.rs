@@ -34,7 +34,7 @@ pub struct Args {
 
 pub async fn run(Args { target, namespace: given, dry_run, cluster }: Args) -> Result<ExitCode> {
     let cluster = cluster.connect().await?;
-    output::print(&format!("Management cluster: {}\n", cluster.url))?;
+    output::print(&format!("{}\n", cluster.heading()))?;
     let namespace = match (&target, given.as_deref()) {
         (Target::Namespace { name }, Some(other)) if name != other => bail!("--namespace {other} contradicts {name}"),
         (Target::Namespace { name }, _) => name,

@@ -1,5 +1,6 @@
 //! Copies one namespace, grant, role or Secret to the target.
 
+use super::differences;
 use anyhow::{Context, Result};
 use capwasm_contract::{ObjectExt, TreeExt, merge, names};
 use capwasm_descriptor::ApiKind;
@@ -32,7 +33,8 @@ pub enum Action {
 }
 
 pub struct Transfer<'a> {
-    original: &'a Value,
+    pub original: &'a Value,
+    found: Option<Value>,
     pub action: Action,
 }
 
@@ -40,7 +42,21 @@ impl<'a> Transfer<'a> {
     pub async fn plan(original: &'a Value, target: &ApiClient, existing: Existing) -> Result<Self> {
         let found = target.get_tree(&api_kind(original), original.namespace(), original.name()).await;
         let found = found.with_context(|| format!("cannot read {} on the target", original.key()))?;
-        Ok(Self { original, action: action(original, found.as_ref(), existing) })
+        Ok(Self { original, action: action(original, found.as_ref(), existing), found })
+    }
+
+    /// How the target's differs from the source's.
+    pub fn differences(&self) -> Vec<String> {
+        self.found.as_ref().map_or_else(Vec::new, |found| differences::between(self.original, found))
+    }
+
+    /// What the target will have.
+    pub fn outcome(&self) -> Value {
+        match (&self.action, &self.found) {
+            (Action::Patch(patch), Some(found)) => merge::applied(found, patch),
+            (Action::Unchanged | Action::Keep, Some(found)) => found.clone(),
+            _ => copy(self.original),
+        }
     }
 
     pub async fn carry_out(&self, target: &ApiClient) -> Result<()> {
@@ -71,7 +87,7 @@ impl fmt::Display for Transfer<'_> {
 
 fn action(original: &Value, found: Option<&Value>, existing: Existing) -> Action {
     let Some(found) = found else { return Action::Create };
-    match (difference(found, original), existing) {
+    match (difference(found, original).filter(|_| !differences::between(original, found).is_empty()), existing) {
         (None, _) => Action::Unchanged,
         (Some(_), Existing::Refuse) => Action::Refuse,
         (Some(_), Existing::Keep) => Action::Keep,

@@ -1,14 +1,17 @@
 //! `capwasm prepare-move`: gives the target of a `clusterctl move` what clusterctl would bring too late, or never.
 
+mod arrival;
 mod charge;
 mod copying;
+mod differences;
 mod survey;
 
-use crate::management::Management;
+use crate::leases;
+use crate::management::{ClusterArgs, Management};
 use crate::output::{self, listed};
 use anyhow::{Context, Result, bail, ensure};
-use capwasm_contract::{ObjectExt, TreeExt};
-use capwasm_operator::{ApiClient, provider_crd};
+use capwasm_contract::{ObjectExt, TreeExt, printable};
+use capwasm_operator::provider_crd;
 use capwasm_runtime::ObjectStore;
 use copying::{Action, Existing, Transfer};
 use serde_json::Value;
@@ -19,16 +22,19 @@ use survey::Survey;
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
+#[command(after_help = "--kubeconfig and --context name the source, which is only read.")]
 pub struct Args {
-    /// The namespace whose clusters will move
+    /// The namespace whose clusters will move [default: that of the source's context]
     #[arg(long, short, value_name = "NAME", value_parser = super::run::values::name)]
-    namespace: String,
-    /// The management cluster that has them now [default: KUBECONFIG, or ~/.kube/config]
-    #[arg(long, value_name = "FILE")]
-    kubeconfig: Option<PathBuf>,
-    /// The one that will have them, with capwasm installed
-    #[arg(long, value_name = "FILE")]
-    to_kubeconfig: PathBuf,
+    namespace: Option<String>,
+    #[command(flatten)]
+    source: ClusterArgs,
+    /// The management cluster that will have them, with capwasm installed [default: the source's kubeconfig]
+    #[arg(long, value_name = "FILE", required_unless_present = "to_kubeconfig_context")]
+    to_kubeconfig: Option<PathBuf>,
+    /// Its context [default: that kubeconfig's current context]
+    #[arg(long, value_name = "NAME")]
+    to_kubeconfig_context: Option<String>,
     /// What to do where the target has a different grant, role or Secret of the same name, or the namespace without its labels
     #[arg(long, value_name = "CHOICE", default_value = "refuse")]
     existing: Existing,
@@ -41,45 +47,65 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<ExitCode> {
-    let source = Management::connect(args.kubeconfig.as_deref(), None).await.context("the source")?;
-    let target = Management::connect(Some(&args.to_kubeconfig), None).await.context("the target")?;
+    let source = args.source.connect().await.context("the source")?;
+    let to_kubeconfig = args.to_kubeconfig.as_deref().or(args.source.kubeconfig.as_deref());
+    let target =
+        Management::connect(to_kubeconfig, args.to_kubeconfig_context.as_deref()).await.context("the target")?;
+    let namespace = args.namespace.as_deref().unwrap_or(&source.default_namespace);
+    output::print(&format!(
+        "Source: {}\nTarget: {}\nNamespace: {}\n",
+        source.described(),
+        target.described(),
+        printable(namespace)
+    ))?;
     ensure!(source.id != target.id, "the source and the target are one cluster, at {}", target.url);
-    let Survey { objects, plugins, mut obstacles } = Survey::of(&source, &target, &args.namespace).await?;
-    obstacles.extend(charge::obstacles(&source, &target, &args.namespace).await?);
+    let Survey { objects, moving, obstacles } = Survey::of(&source, &target, namespace).await?;
+    let mut refusal = listed(obstacles) + &listed(charge::obstacles(&source, &target, namespace).await?);
     let mut transfers = Vec::new();
     for object in &objects {
         let transfer = Transfer::plan(object, &target.api, args.existing).await?;
         if transfer.action == Action::Refuse {
-            obstacles
-                .push(format!("{} differs on the target: pass --existing=keep or --existing=replace", object.key()));
+            refusal += &listed([format!(
+                "{} differs on the target: pass --existing=keep or --existing=replace",
+                object.key()
+            )]);
+            refusal += &listed(transfer.differences().iter().map(|line| format!("  {line}")));
         }
         transfers.push(transfer);
     }
-    ensure!(obstacles.is_empty(), "nothing was copied:{}", listed(&obstacles));
+    let gaps = arrival::obstacles(&target, &moving, &transfers).await?;
+    refusal += &listed(gaps.iter().map(|gap| format!("{gap}. Change that there, or pass --existing=replace")));
+    ensure!(refusal.is_empty(), "nothing was copied:{refusal}");
 
     for transfer in &transfers {
         if !args.dry_run {
             transfer.carry_out(&target.api).await?;
         }
-        output::print(&format!("{transfer}{}\n", if args.dry_run { " (dry run)" } else { "" }))?;
+        let differences = listed(transfer.differences().into_iter().filter(|_| transfer.action == Action::Keep));
+        output::print(&format!("{transfer}{}{differences}\n", if args.dry_run { " (dry run)" } else { "" }))?;
     }
     if args.dry_run {
         return Ok(ExitCode::SUCCESS);
     }
-    wait_until_ready(&target.api, &plugins, args.timeout).await?;
-    let until = charge::claim_ahead(&target, &args.namespace).await?;
-    output::print(&format!("Namespace {} claimed for what arrives until {until:.0}\n", args.namespace))?;
+    let plugins = Vec::from_iter(moving.iter().map(|part| part.plugin.as_str()));
+    wait_until_ready(&target, &plugins, args.timeout).await?;
+    let until = charge::claim_ahead(&target, namespace).await?;
+    output::print(&format!("Namespace {namespace} claimed for what arrives until {until:.0}\n"))?;
     output::print(&format!("The target runs {}, and is ready for clusterctl move.\n", plugins.join(", ")))
 }
 
-async fn wait_until_ready(target: &ApiClient, plugins: &[String], timeout: Duration) -> Result<()> {
+async fn wait_until_ready(target: &Management, plugins: &[&str], timeout: Duration) -> Result<()> {
     let started = Instant::now();
     loop {
         let mut unready = Vec::new();
         for plugin in plugins {
-            let provider = target.get_tree(&provider_crd::api_kind(), "", plugin).await;
+            let provider = target.api.get_tree(&provider_crd::api_kind(), "", plugin).await;
             let provider = provider.context("the target")?.unwrap_or_default();
             unready.extend(why_unready(&provider).map(|why| format!("WasmProvider {plugin}: {why}")));
+        }
+        let leases = leases::read(target, None).await.context("the target")?;
+        if !leases.is_empty() && !leases.iter().any(|lease| lease.is_held) {
+            unready.push(format!("no host renews the Lease {}/{}", leases[0].namespace, leases[0].name));
         }
         if unready.is_empty() {
             return Ok(());

@@ -2,6 +2,7 @@
 
 use crate::management::Management;
 use anyhow::{Result, ensure};
+use capwasm_adoption::inventory;
 use capwasm_contract::{ObjectExt, names};
 use capwasm_descriptor::{ApiKind, GroupKind, ObjectRule};
 use capwasm_grant::{GrantSpec, protection, readable_secrets};
@@ -15,10 +16,17 @@ const MOVE_LABELS: [&str; 2] = [names::MOVE_LABEL, "clusterctl.cluster.x-k8s.io/
 pub struct Survey {
     /// Roles, the namespace, Secrets and then grants, so that a plugin starts with all that it needs.
     pub objects: Vec<Value>,
-    /// Those with objects that will move.
-    pub plugins: Vec<String>,
+    pub moving: Vec<Moving>,
     /// Why a move would lose something.
     pub obstacles: Vec<String>,
+}
+
+/// One plugin's part of the move.
+pub struct Moving {
+    pub plugin: String,
+    /// The source's.
+    pub grant: GrantSpec,
+    pub objects: Vec<Value>,
 }
 
 struct Source<'a> {
@@ -32,24 +40,27 @@ impl Survey {
             (Source { cluster, namespace }, cluster.list(&names::cluster(), Some(namespace)).await?);
         ensure!(!clusters.is_empty(), "the source has no Cluster in namespace {namespace}");
         let grants = cluster.grants().await?;
-        let (mut plugins, mut obstacles, mut secrets) = (Vec::new(), Vec::new(), BTreeSet::new());
+        let (mut moving, mut obstacles, mut secrets) = (Vec::new(), Vec::new(), BTreeSet::new());
         for (grant, spec) in &grants {
             let own = source.objects_of(spec.kinds.iter()).await?;
             if own.is_empty() {
                 continue;
             }
-            plugins.push(grant.name().to_owned());
             let referring = spec.secrets.iter().filter_map(|rule| Some(&rule.referenced_by.as_ref()?.kind));
             let foreign = source.objects_of(referring.filter(|kind| !spec.kinds.contains(kind))).await?;
             secrets.extend(own.iter().chain(&foreign).flat_map(|object| readable_secrets(&spec.secrets, object)));
             obstacles.extend(source.stranded(spec, target).await?);
             let addresses = spec.objects.iter().map(|rule| &rule.kind).filter(|kind| kind.kind == "IPAddress");
             obstacles.extend(source.objects_of(addresses).await?.iter().filter_map(ownerless_address));
+            moving.push(Moving { plugin: grant.name().to_owned(), grant: spec.clone(), objects: own });
         }
         // Several plugins read the same addresses.
         obstacles.sort();
         obstacles.dedup();
-        ensure!(!plugins.is_empty(), "namespace {namespace} of the source has no object of a granted plugin");
+        ensure!(!moving.is_empty(), "namespace {namespace} of the source has no object of a granted plugin");
+        let providers = inventory::kind().group_kind();
+        let (here, there) = (cluster.objects_of(&providers, None).await?, target.objects_of(&providers, None).await?);
+        obstacles.extend(inventory::obstacles_to_move(&here, &there));
 
         let mut objects = cluster.list(&ApiKind::new("rbac.authorization.k8s.io/v1", "ClusterRole"), None).await?;
         objects.retain(roles::goes_with_a_grant);
@@ -59,7 +70,7 @@ impl Survey {
             objects.extend(secret.filter(|secret| protection(secret, false).is_none()));
         }
         objects.extend(grants.into_iter().map(|(grant, _)| grant));
-        Ok(Self { objects, plugins, obstacles })
+        Ok(Self { objects, moving, obstacles })
     }
 }
 

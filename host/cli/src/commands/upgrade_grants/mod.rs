@@ -37,7 +37,7 @@ pub async fn run(mut args: Args) -> Result<ExitCode> {
         args.plugin_dir.push(compiler::usual_plugin_dir().context("pass --plugin-dir")?);
     }
     let (files, cluster) = (capwasm_operator::plugin_files(&args.plugin_dir)?, args.cluster.connect().await?);
-    eprintln!("Management cluster: {}", cluster.url);
+    output::say(cluster.heading());
     let (grants, objects) = (cluster.grants().await?, cluster.plugins_objects(None).await?);
     ensure!(!grants.is_empty(), "it has no WasmProvider");
     let (runtime, mut manifests) = (compiler::runtime(args.cache.cache_dir)?, String::new());
@@ -100,11 +100,14 @@ async fn share_secrets(
     let left_out = fleet.admit_users(spec);
     let (bindings, unbound) = fleet.bindings(spec);
     for note in left_out.iter().chain(&unbound) {
-        eprintln!("WasmProvider {}: {}.", provider.name(), printable(note));
+        output::say(format!("WasmProvider {}: {}.", provider.name(), printable(note)));
     }
     for (secret, servers) in bindings {
         let (namespace, name) = (secret.namespace(), secret.name());
-        eprintln!("kubectl annotate --namespace {namespace} secret {name} '{}={servers}'", names::ENDPOINT_ANNOTATION);
+        output::say(format!(
+            "kubectl annotate --namespace {namespace} secret {name} '{}={servers}'",
+            names::ENDPOINT_ANNOTATION
+        ));
     }
     Ok(())
 }
