@@ -21,6 +21,7 @@ Json = dict[str, Any]
 
 # The description is of CloudStack 4.18, cut to what the upstream controller sends.
 UNDESCRIBED_COMMANDS = {
+    "addVirtualMachinesToKubernetesCluster",
     "createFirewallRule",
     "createRoutingFirewallRule",
     "deleteLoadBalancerRule",
@@ -34,11 +35,23 @@ UNDESCRIBED_COMMANDS = {
     "listSSHKeyPairs",
     "listStaticRoutes",
     "listVpnGateways",
+    "removeVirtualMachinesFromKubernetesCluster",
     "startVirtualMachine",
     "updateVirtualMachine",
 }
-NEWER_PARAMETERS = {(command, "projectid") for command in ("listServiceOfferings", "listDiskOfferings")}
-NEWER_FIELDS = {("listTemplates", "arch")}
+NEWER_PARAMETERS = {
+    ("createKubernetesCluster", "clustertype"),
+    ("deleteKubernetesCluster", "cleanup"),
+    ("deleteKubernetesCluster", "expunge"),
+    ("listDiskOfferings", "projectid"),
+    ("listKubernetesClusters", "clustertype"),
+    ("listServiceOfferings", "projectid"),
+}
+NEWER_FIELDS = {("listKubernetesClusters", "clustertype"), ("listTemplates", "arch")}
+# Since 4.19 a cluster that CloudStack does not manage needs none of these.
+NOW_OPTIONAL = {
+    ("createKubernetesCluster", key) for key in ("description", "kubernetesversionid", "serviceofferingid", "size")
+}
 WIRE_TYPES = {"text": {"string"}, "number": {"integer", "long"}, "boolean": {"boolean"}, "map": {"map"}}
 
 
@@ -57,7 +70,8 @@ def command_differences(name: str, ours: Json, theirs: Json) -> Iterator[str]:
         elif described[key]["type"] not in wire_types(parameter["type"]):
             yield f"{name}: {key} is a {described[key]['type']}, not a {parameter['type']}"
     for key, parameter in described.items():
-        if parameter["required"] and not ours["parameters"].get(key, {}).get("required"):
+        is_required = parameter["required"] and (name, key) not in NOW_OPTIONAL
+        if is_required and not ours["parameters"].get(key, {}).get("required"):
             yield f"{name}: {key} is required"
 
 
@@ -121,6 +135,14 @@ def build_and_remove_a_cluster(tour: Tour) -> None:
         userdata=base64.b64encode(b"#cloud-config\n").decode(),
     )["virtualmachine"]["id"]
     tour.run("assignToLoadBalancerRule", id=rule, virtualmachineids=[machine])
+
+    entry = tour.run(
+        "createKubernetesCluster", name=name, zoneid=zone, networkid=network_id, clustertype="ExternalManaged"
+    )["kubernetescluster"]["id"]
+    tour.client.addVirtualMachinesToKubernetesCluster(id=entry, virtualmachineids=[machine])
+    [listed] = tour.rows("listKubernetesClusters", name=name)
+    assert [row["id"] for row in listed["virtualmachines"]] == [machine]
+    tour.run("deleteKubernetesCluster", id=entry)
 
     assert [row["state"] for row in tour.rows("listVirtualMachines", id=machine)] == ["Running"]
     assert [row["publicport"] for row in tour.rows("listLoadBalancerRules", publicipid=address)] == ["443"]

@@ -173,7 +173,9 @@ spec:
                           type: object
                         type: array
                       syncWithACS:
-                        description: "Whether to list the cluster in CloudStack's Kubernetes service. Not supported: a condition says so."
+                        description: >-
+                          Whether to list the cluster in CloudStack's Kubernetes service, with its VMs.
+                          It needs CloudStack 4.19.
                         type: boolean
                     required:
                     - failureDomains
@@ -339,7 +341,9 @@ spec:
                           type: object
                         type: array
                       syncWithACS:
-                        description: "Whether to list the cluster in CloudStack's Kubernetes service. Not supported: a condition says so."
+                        description: >-
+                          Whether to list the cluster in CloudStack's Kubernetes service, with its VMs.
+                          It needs CloudStack 4.19.
                         type: boolean
                     required:
                     - failureDomains

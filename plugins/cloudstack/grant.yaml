@@ -31,6 +31,7 @@ spec:
           - listDomains
           - listEgressFirewallRules
           - listFirewallRules
+          - listKubernetesClusters
           - listLoadBalancerRuleInstances
           - listLoadBalancerRules
           - listNetworkOfferings
@@ -63,6 +64,13 @@ spec:
       verbs: [get]
     - kind: EtcdadmCluster.etcdcluster.cluster.x-k8s.io
       verbs: [get]
+    # For taking the upstream controller's finalizers for syncWithACS off an adopted fleet.
+    - kind: CloudStackCluster.infrastructure.cluster.x-k8s.io
+      verbs: [patch]
+      prefixes: {finalizers: [ckscluster.infrastructure.cluster.x-k8s.io]}
+    - kind: CloudStackMachine.infrastructure.cluster.x-k8s.io
+      verbs: [patch]
+      prefixes: {finalizers: [cksMachine.infrastructure.cluster.x-k8s.io]}
   # The usual templates keep their Secret in `default`. A cluster in another namespace may use those there only if
   # `usedBy` lists its namespace, in both rules. It can then do all that their keys allow.
   secrets:

@@ -1,8 +1,8 @@
 version: 1
-description: A machine template reports what its machines offer, and syncWithACS is said to be unsupported.
+description: A machine template reports what its machines offer.
 include: [shared/cloud.yaml]
 steps:
-  - load: {file: shared/plain-cluster.yaml, patch: {CloudStackCluster: {spec: {syncWithACS: true}}}}
+  - load: shared/plain-cluster.yaml
   - apply:
       - apiVersion: infrastructure.cluster.x-k8s.io/v1beta3
         kind: CloudStackMachineTemplate
@@ -20,4 +20,4 @@ steps:
         CloudStackMachineTemplate/fixed:
           status: {capacity: {cpu: "4", memory: 8192Mi}, nodeInfo: {architecture: amd64, operatingSystem: linux}}
         CloudStackMachineTemplate/custom: {status: {capacity: {cpu: "3", memory: 3072Mi}}}
-      conditions: {CloudStackCluster/c1: {Ready: true, SyncedWithACS: False/NotSupported}}
+      conditions: {CloudStackCluster/c1: {Ready: true}}

@@ -17,7 +17,7 @@ steps:
       conditions:
         CloudStackMachine/m1: {Ready: False/InstanceNotRunning}
         CloudStackMachine/m2: {Ready: False/InstanceNotFound}
-        CloudStackMachineStateChecker: {Ready: False/Disabled}
+        CloudStackMachineStateChecker: {Ready: true, Watching: False/Disabled}
       mutations: 0
   - delete: [Machine/m1, Machine/m2]
   - settle

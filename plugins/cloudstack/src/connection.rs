@@ -21,13 +21,28 @@ impl Site {
 
     /// The cluster's own entry serves where the CloudStackFailureDomain is missing.
     pub fn try_open<K: Resource>(pass: &Pass<K>, domain_name: &str) -> Result<Option<Self>> {
+        Self::try_open_or(pass, domain_name, || {
+            Ok(pass.try_infra_cluster::<CloudStackCluster>()?.and_then(|it| it.spec.entry(domain_name).cloned()))
+        })
+    }
+
+    /// The same for a cluster's own pass.
+    pub fn try_open_own(pass: &Pass<CloudStackCluster>, domain_name: &str) -> Result<Option<Self>> {
+        Self::try_open_or(pass, domain_name, || Ok(pass.object.spec.entry(domain_name).cloned()))
+    }
+
+    fn try_open_or<K: Resource>(
+        pass: &Pass<K>,
+        domain_name: &str,
+        entry: impl FnOnce() -> Result<Option<FailureDomainSpec>>,
+    ) -> Result<Option<Self>> {
         let cluster = pass.cluster_name()?;
         let stored = Api::<CloudStackFailureDomain>::local().cached().get(&domain_object_name(pass, domain_name)?)?;
         let stored = stored.filter(|stored| !is_in_another_cluster(stored, &cluster));
         let zone_id = stored.as_ref().and_then(resolved_zone).map(str::to_owned);
         let domain = match stored {
             Some(stored) => Some(stored.spec),
-            None => pass.try_infra_cluster::<CloudStackCluster>()?.and_then(|it| it.spec.entry(domain_name).cloned()),
+            None => entry()?,
         };
         let Some(domain) = domain else { return Ok(None) };
         let client = connect(&domain)?;

@@ -13,6 +13,7 @@ mod connection;
 mod failure_domain;
 mod family;
 mod isolated_network;
+mod kubernetes_service;
 mod machine;
 mod names;
 mod origin;
@@ -36,6 +37,9 @@ fn provider() -> Provider {
         .objects(ObjectRule::new("MachineSet.cluster.x-k8s.io", &[Verb::Get]))
         .objects(ObjectRule::new("KubeadmControlPlane.controlplane.cluster.x-k8s.io", &[Verb::Get]))
         .objects(ObjectRule::new("EtcdadmCluster.etcdcluster.cluster.x-k8s.io", &[Verb::Get]))
+        .objects(finalizer::<CloudStackCluster>(kubernetes_service::CLUSTER_FINALIZER))
+        .objects(finalizer::<CloudStackMachine>(kubernetes_service::MACHINE_FINALIZER))
+        .switch(kubernetes_service::SETTING, true, "List each cluster with spec.syncWithACS in the Kubernetes service")
         .switch(machine::REMOVES_BOOTSTRAP_DATA, true, "Replace a new VM's user data once its Node has joined")
         .switch(state_checker::SETTING, false, "Delete each Machine whose VM stops, or runs but does not join");
     kinds().into_iter().fold(provider, Provider::kind)
@@ -45,6 +49,10 @@ fn provider() -> Provider {
 fn credentials<K: Resource>(path: &str) -> SecretRule {
     let reference = SecretReference::new(K::group_kind(), path).namespace_field("namespace");
     SecretRule::referenced(reference, &[SecretVerb::Read]).namespaces(&["default"])
+}
+
+fn finalizer<K: Resource>(name: &str) -> ObjectRule {
+    ObjectRule::new(K::group_kind(), &[Verb::Patch]).finalizers(&[name])
 }
 
 fn kinds() -> [Kind; 8] {

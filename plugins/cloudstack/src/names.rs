@@ -43,6 +43,11 @@ pub fn isolated_network(infra_cluster: &str, network: &str) -> String {
     name.trim_end_matches('-').to_owned()
 }
 
+/// The name of a cluster's entry in CloudStack's Kubernetes service.
+pub fn kubernetes_entry(cluster: &str, infra_cluster: &str, infra_cluster_uid: &str) -> String {
+    format!("{cluster} - {infra_cluster} - {infra_cluster_uid}")
+}
+
 /// `owner` is the kind of a control plane, or the name and UID of a MachineSet.
 pub fn affinity_group(cluster: &str, cluster_uid: &str, affinity: &str, owner: &str, domain: &str) -> String {
     format!("{cluster}-{cluster_uid}-{affinity}Affinity-{owner}-{domain}")

@@ -36,6 +36,12 @@ pub fn record_caller<K: Resource>(object: &mut Object<K>, site: &Site, caller: O
     record(object, site, domain_id, account);
 }
 
+/// Once the resource is gone, so that the next may be made elsewhere.
+pub fn forget<K: Resource>(object: &mut Object<K>) {
+    object.forget_installation();
+    object.metadata.annotations.remove(account_annotation::<K>());
+}
+
 pub fn confirm_zone(client: &Client, zone_id: &str) -> Result<()> {
     if client.knows_zone(zone_id)? {
         return Ok(());

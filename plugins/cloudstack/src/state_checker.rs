@@ -6,14 +6,18 @@ use capwasm_sdk::jiff::{SignedDuration, Timestamp};
 use capwasm_sdk::prelude::*;
 
 pub const SETTING: &str = "stateChecker";
+const CONDITION: &str = "Watching";
 const POLL_SECONDS: u32 = 5;
 const TIME_TO_JOIN: SignedDuration = SignedDuration::from_mins(5);
 
 impl Reconcile for CloudStackMachineStateChecker {
     fn reconcile(pass: &mut Pass<Self>) -> Result<()> {
+        // It is ready then, or every healthy machine would show up in `plan`, `status` and the alerts.
         if !pass.is_on(SETTING) {
-            return Err(Stop::waiting("Disabled", format!("the setting {SETTING} is off")));
+            pass.mark_false(CONDITION, "Disabled", format!("the setting {SETTING} is off"));
+            return Ok(());
         }
+        pass.mark_true(CONDITION, "Enabled");
         let (machine, infra) = (pass.machine()?, pass.infra_machine::<CloudStackMachine>()?);
         let state = vm_state(pass, &infra)?;
         // A live migration is not an outage.

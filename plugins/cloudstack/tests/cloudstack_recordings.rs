@@ -51,6 +51,7 @@ fn parse(command: &str, body: &[u8]) -> Outcome {
         "associateIpAddress" => finished(reply)?.field::<PublicAddress>("ipaddress")?.associatednetworkid.is_some(),
         "createAffinityGroup" => finished(reply)?.field::<AffinityGroup>(AffinityGroup::KEY)?.r#type == "host affinity",
         "createEgressFirewallRule" => finished(reply)?.field::<FirewallRule>(FirewallRule::KEY)?.is_for("tcp"),
+        "createKubernetesCluster" => finished(reply)?.field::<KubernetesCluster>(KubernetesCluster::KEY).is_ok(),
         "createLoadBalancerRule" => !finished(reply)?.field::<BalancerRule>("loadbalancer")?.publicport.is_empty(),
         "createNetwork" => reply.field::<Network>(Network::KEY)?.gateway.is_some(),
         "createTags" | "deleteTags" | "deleteNetwork" | "disassociateIpAddress" => finished(reply)?.field("success")?,
@@ -60,14 +61,14 @@ fn parse(command: &str, body: &[u8]) -> Outcome {
         "listCapabilities" => reply.field::<Capabilities>("capability")?.allowuserexpungerecovervm,
         "listDiskOfferings" => first::<DiskOffering>(reply)?.iscustomized,
         "listDomains" => first::<Domain>(reply)?.path.starts_with("ROOT"),
+        "listKubernetesClusters" => {
+            first::<KubernetesCluster>(reply)?.virtualmachines.iter().any(|vm| vm.state == "Running")
+        }
         "listNetworkOfferings" => !first::<NetworkOffering>(reply)?.name.is_empty(),
         "listNetworks" => first::<Network>(reply)?.r#type == "Isolated",
         "listUsers" => first::<User>(reply)?.state == "enabled",
         "listVPCs" => !first::<Vpc>(reply)?.tags.is_empty(),
         "listVirtualMachines" => is_up(first(reply)?),
-        // The plugin does not use the Kubernetes service, so it has no type for more than these envelopes.
-        "createKubernetesCluster" => finished(reply).is_ok(),
-        "listKubernetesClusters" => reply.count() > 0,
         _ => return Err("no type is known for this command".into()),
     })
 }

@@ -32,6 +32,8 @@ steps:
           listDomains, listAccounts, listUsers, getUserKeys, listProjects,
           listCapabilities, listEgressFirewallRules, listRoutingFirewallRules, deleteLoadBalancerRule,
           removeFromLoadBalancerRule,
+          listKubernetesClusters, createKubernetesCluster, deleteKubernetesCluster,
+          addVirtualMachinesToKubernetesCluster, removeVirtualMachinesFromKubernetesCluster,
           listApis, listSSHKeyPairs,
           ]
   - apply:

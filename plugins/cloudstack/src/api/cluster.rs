@@ -25,7 +25,7 @@ pub struct ClusterSpec {
     /// Where the API server is reached. On an isolated network, an empty host is given a free public address.
     #[serde(default)]
     pub control_plane_endpoint: Endpoint,
-    /// Whether to list the cluster in CloudStack's Kubernetes service. Not supported: a condition says so.
+    /// Whether to list the cluster in CloudStack's Kubernetes service, with its VMs. It needs CloudStack 4.19.
     #[serde(rename = "syncWithACS")]
     pub sync_with_acs: Option<bool>,
 }

@@ -29,24 +29,37 @@ pub const NEW_ADDRESS: &[&str] = &[
     "listPortForwardingRules",
     "listRemoteAccessVpns",
 ];
+pub const KUBERNETES_SERVICE: &[&str] = &[
+    "listKubernetesClusters",
+    "createKubernetesCluster",
+    "deleteKubernetesCluster",
+    "addVirtualMachinesToKubernetesCluster",
+    "removeVirtualMachinesFromKubernetesCluster",
+];
 pub const NEW_VPC: &[&str] = &["createVPC", "deleteVPC", "listVpnGateways", "listPrivateGateways", "listStaticRoutes"];
 
 impl Place {
     /// Notes each of these commands that the role lacks.
     pub fn needs_commands(&self, list: &mut Checklist, commands: &[&str]) -> Result<()> {
-        let field = format!("{}.acsEndpoint", self.field);
+        self.field_needs_commands(list, &format!("{}.acsEndpoint", self.field), commands)
+    }
+
+    pub fn field_needs_commands(&self, list: &mut Checklist, field: &str, commands: &[&str]) -> Result<()> {
+        let secret = format!("{}.acsEndpoint", self.field);
         for command in commands {
             // An administrator who acts for an account destroys with the Secret's own keys.
             let is_own = *command == "destroyVirtualMachine";
             let client = if is_own { &self.client.with_own_keys() } else { &self.client };
             match client.may_send(command) {
                 Ok(true) => {}
-                Ok(false) => list.mistake(&field, format!("the account may not send the command {command}")),
+                Ok(false) => {
+                    list.mistake(field, format!("the account's role or the server lacks the command {command}"))
+                }
                 Err(error) if error.is_refusal() => {
-                    list.unchecked(&field, format!("the account's privileges are unknown: {}", error.into_message()));
+                    list.unchecked(&secret, format!("the account's privileges are unknown: {}", error.into_message()));
                     break;
                 }
-                Err(error) => return list.needs(&field, Err(error.into())),
+                Err(error) => return list.needs(&secret, Err(error.into())),
             }
         }
         Ok(())

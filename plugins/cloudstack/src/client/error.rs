@@ -42,6 +42,15 @@ impl Error {
         matches!(self, Self::Refused(_, error) if error.is_forbidden_command())
     }
 
+    /// Whether the server said that the keys are wrong, be they the Secret's own or borrowed.
+    pub(super) fn is_bad_signature(&self) -> bool {
+        match self {
+            Self::Refused(_, error) => error.is_bad_signature(),
+            Self::Other(stop) => stop.cause == Cause::CredentialsRejected,
+            _ => false,
+        }
+    }
+
     /// Whether a job has just failed, or the next try is awaited.
     pub fn is_job_failure(&self) -> bool {
         matches!(self, Self::Job { failure: Some(_), .. })

@@ -1,6 +1,6 @@
 //! Networks, VPCs, public addresses, their rules and their tags.
 
-use super::records::{BalancerMember, BalancerRule, Network, PublicAddress, Tag, Vpc};
+use super::records::{BalancerRule, Member, Network, PublicAddress, Tag, Vpc};
 use super::{Client, Command, Result, jobs, the_only, unexpected};
 use capwasm_sdk::jiff::{SignedDuration, Timestamp};
 use capwasm_sdk::{Stop, system};
@@ -224,7 +224,7 @@ impl Client {
         self.run(Command::new("deleteLoadBalancerRule").with("id", &rule.id), &rule.id)
     }
 
-    pub fn balancer_members(&self, rule_id: &str) -> Result<Vec<BalancerMember>> {
+    pub fn balancer_members(&self, rule_id: &str) -> Result<Vec<Member>> {
         self.list(Command::new("listLoadBalancerRuleInstances").with("id", rule_id))
     }
 

@@ -12,6 +12,7 @@ const COMMANDS: &[&str] = &[
     "listDomains",
     "listEgressFirewallRules",
     "listFirewallRules",
+    "listKubernetesClusters",
     "listLoadBalancerRuleInstances",
     "listLoadBalancerRules",
     "listNetworkOfferings",

@@ -64,7 +64,7 @@ records! {
         vpcid: Option<String>, issourcenat: bool, isstaticnat: bool, tags: Vec<Tag>,
     }
     BalancerRule = "loadbalancerrule" { publicport: String, privateport: String, description: String }
-    BalancerMember = "loadbalancerruleinstance" { state: String }
+    Member = "loadbalancerruleinstance" { state: String }
     FirewallRule = "firewallrule" { protocol: String, startport: Value, endport: Value, cidrlist: String }
     PortForward = "portforwardingrule" {}
     RemoteAccessVpn = "remoteaccessvpn" {}
@@ -78,6 +78,7 @@ records! {
         state: String, nic: Vec<Nic>, account: String, domainid: String, zoneid: String,
         details: BTreeMap<String, Value>,
     }
+    KubernetesCluster = "kubernetescluster" { description: String, clustertype: String, virtualmachines: Vec<Member> }
     Volume = "volume" { r#type: String, state: String, virtualmachineid: Option<String> }
 }
 

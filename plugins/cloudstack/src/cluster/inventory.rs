@@ -2,10 +2,11 @@
 
 use super::ClusterPass;
 use crate::api::{CloudStackMachine, PROVIDER_ID_PREFIX};
-use crate::client::records::{AffinityGroup, BalancerRule, Network, Record, Vpc, is_destroyed};
+use crate::client::records::{AffinityGroup, BalancerRule, KubernetesCluster, Network, Record, Vpc, is_destroyed};
 use crate::client::{self, Client};
 use crate::connection::connect;
 use crate::isolated_network::sole_user;
+use crate::kubernetes_service;
 use crate::names::{MARK_DETAIL, described_cluster};
 use capwasm_sdk::{Inventory, prelude::*};
 use std::collections::BTreeSet;
@@ -15,7 +16,7 @@ pub fn list(pass: &ClusterPass, inventory: &mut Inventory) -> Result<()> {
     for entry in &pass.object.spec.failure_domains {
         // The lists cover every zone, so failure domains with the same credentials need them only once.
         let listed = connect(entry).and_then(|client| match scopes.insert(client.scope()) {
-            true => list_scope(&client, inventory),
+            true => list_scope(&client, inventory).and_then(|()| list_entries(pass, &client, inventory)),
             false => Ok(()),
         });
         match listed {
@@ -41,6 +42,15 @@ fn list_scope(client: &Client, inventory: &mut Inventory) -> Result<()> {
     add(inventory, "load balancer rule", rules, |it: &BalancerRule| described_cluster(&it.description))?;
     let groups = client.all("listAffinityGroups");
     add(inventory, "affinity group", groups, |it: &AffinityGroup| described_cluster(&it.description))
+}
+
+fn list_entries(pass: &ClusterPass, client: &Client, inventory: &mut Inventory) -> Result<()> {
+    let entries = match client.all_entries() {
+        // Many clouds have no Kubernetes service.
+        Err(error) if error.is_forbidden() && !kubernetes_service::is_wanted(pass, &pass.object) => return Ok(()),
+        entries => entries.map(|entries| entries.iter().map(|entry| KubernetesCluster::clone(entry)).collect()),
+    };
+    add(inventory, "Kubernetes cluster", entries, |it: &KubernetesCluster| described_cluster(&it.description))
 }
 
 /// For resources whose mark names a Cluster.

@@ -1,9 +1,10 @@
-//! CloudStackCluster: one CloudStackFailureDomain per entry. Its passes never call the cloud.
+//! CloudStackCluster: one CloudStackFailureDomain per entry. Its passes call the cloud only for `spec.syncWithACS`.
 
 mod check;
 mod inventory;
 
 use crate::api::*;
+use crate::kubernetes_service::{self, CLUSTER_FINALIZER, drop_finalizer};
 use crate::{family, names};
 use capwasm_sdk::{Checklist, FailureDomain, Inventory, Mark, prelude::*};
 
@@ -13,19 +14,25 @@ const FIRST_UID: &str = "cloudstack.wasm.cluster.x-k8s.io/first-uid";
 
 impl Reconcile for CloudStackCluster {
     fn reconcile(pass: &mut ClusterPass) -> Result<()> {
-        report_unsupported_sync(pass);
+        drop_finalizer(pass, CLUSTER_FINALIZER)?;
         check_entries(pass)?;
         remember_first_uid(pass)?;
         publish_failure_domains(pass)?;
         let domains = create_failure_domains(pass)?;
-        delete_unlisted_failure_domains(pass)?;
+        let is_withdrawn = kubernetes_service::entry::withdraw(pass)?;
+        if is_withdrawn {
+            delete_unlisted_failure_domains(pass)?;
+        }
         pass.track("FailureDomainsReady", "Ready", |_| await_failure_domains(&domains))?;
-        await_endpoint(pass)
+        await_endpoint(pass)?;
+        if is_withdrawn { kubernetes_service::entry::sync(pass) } else { Ok(()) }
     }
 
     fn delete(pass: &mut ClusterPass) -> Result<()> {
+        drop_finalizer(pass, CLUSTER_FINALIZER)?;
         let mut domains = own_failure_domains(pass)?;
         domains.iter_mut().try_for_each(|domain| follow_secret(pass, domain))?;
+        kubernetes_service::entry::remove(pass)?;
         family::remove_all(&domains)?;
         remove_strays(pass)
     }
@@ -55,15 +62,6 @@ fn remove_strays(pass: &ClusterPass) -> Result<()> {
     let mut networks = family::in_cluster::<CloudStackIsolatedNetwork, _>(pass)?;
     networks.retain(|network| is_stray(&network.spec.failure_domain_name));
     family::remove_all(&groups).and(family::remove_all(&networks))
-}
-
-fn report_unsupported_sync(pass: &mut ClusterPass) {
-    if pass.object.spec.sync_with_acs == Some(true) {
-        let message = "spec.syncWithACS is not supported: the cluster is not listed in CloudStack's Kubernetes service";
-        pass.mark_false("SyncedWithACS", "NotSupported", message);
-    } else {
-        pass.clear_condition("SyncedWithACS");
-    }
 }
 
 /// Comes first, so that a broken list removes no failure domain.

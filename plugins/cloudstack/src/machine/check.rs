@@ -3,7 +3,7 @@
 use super::{MachinePass, REMOVES_BOOTSTRAP_DATA, Size, affinity, creation, nics, placement, quota};
 use crate::api::*;
 use crate::check::{Place, privileges};
-use crate::client::{self, Sort, Wanted};
+use crate::client::{self, Sort, Wanted, records::ServiceOffering};
 use crate::failure_domain::find_network;
 use capwasm_sdk::{Checklist, prelude::*};
 
@@ -49,11 +49,22 @@ fn look_up<'a, T>(
     place.found(list, &field, sort, name, lookup(wanted.into()))
 }
 
+/// Returns the offering. `parent` is the path of the spec.
+pub fn template_and_offering(
+    list: &mut Checklist,
+    place: &Place,
+    parent: &str,
+    spec: &MachineSpec,
+) -> Result<Option<ServiceOffering>> {
+    let (client, zone) = (&place.client, place.zone_id.as_deref());
+    let (template, offering) = (&format!("{parent}.template"), &format!("{parent}.offering"));
+    look_up(list, place, (template, Sort::Template), &spec.template, |it| client.template(it, zone))?;
+    look_up(list, place, (offering, Sort::Offering), &spec.offering, |it| client.service_offering(it, zone))
+}
+
 fn catalog(list: &mut Checklist, place: &Place, spec: &MachineSpec) -> Result<()> {
     let (client, zone) = (&place.client, place.zone_id.as_deref());
-    look_up(list, place, ("spec.template", Sort::Template), &spec.template, |it| client.template(it, zone))?;
-    let what = ("spec.offering", Sort::Offering);
-    if let Some(offering) = look_up(list, place, what, &spec.offering, |it| client.service_offering(it, zone))? {
+    if let Some(offering) = template_and_offering(list, place, "spec", spec)? {
         let size = Size::of(&offering, spec);
         if size.cpus == 0 || size.memory_mib == 0 {
             let message =

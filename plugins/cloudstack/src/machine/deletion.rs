@@ -4,8 +4,8 @@ use super::lookup::{self, Found};
 use super::{MachinePass, data_disk, placement, record};
 use crate::api::{CloudStackCluster, CloudStackIsolatedNetwork};
 use crate::client::{self, records::Vm};
-use crate::origin;
 use crate::{connection::Site, family};
+use crate::{kubernetes_service, origin};
 use capwasm_sdk::{prelude::*, tasks::DESTROYING};
 
 /// The reason of the upstream controller's Events.
@@ -46,6 +46,7 @@ fn destroy(pass: &mut MachinePass, site: &Site, vm: &Vm) -> Result<()> {
     if matches!(vm.state.as_str(), "Expunging" | "Expunged") || vm.state == "Destroyed" && !expunge {
         return Ok(());
     }
+    kubernetes_service::members::leave(pass, site, vm)?;
     if !expunge {
         leave_load_balancer(pass, site, vm)?;
     }

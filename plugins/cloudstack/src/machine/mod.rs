@@ -13,11 +13,13 @@ mod record;
 mod scrub;
 mod user_data;
 
+pub use check::template_and_offering;
 pub use quota::Size;
 pub use scrub::SETTING as REMOVES_BOOTSTRAP_DATA;
 
 use crate::api::*;
 use crate::client::{self, records::Vm};
+use crate::kubernetes_service::{self, MACHINE_FINALIZER, drop_finalizer};
 use crate::{connection::Site, family};
 use crate::{names, origin};
 use capwasm_sdk::jiff::{SignedDuration, Timestamp};
@@ -31,6 +33,7 @@ const TIME_TO_BEGIN: SignedDuration = SignedDuration::from_mins(5);
 
 impl Reconcile for CloudStackMachine {
     fn reconcile(pass: &mut MachinePass) -> Result<()> {
+        drop_finalizer(pass, MACHINE_FINALIZER)?;
         if !pass.object.spec.ids_agree() {
             return Err(Stop::invalid_spec("spec.instanceID", IDS_DISAGREE));
         }
@@ -60,10 +63,12 @@ impl Reconcile for CloudStackMachine {
         join_load_balancer(pass, &site, &machine, &vm)?;
         ensure_state_checker(pass, &vm)?;
         affinity::keep_group(pass, &site)?;
+        kubernetes_service::members::join(pass, &site, &machine, &vm)?;
         scrub::bootstrap_data(pass, &site, &machine, &vm)
     }
 
     fn delete(pass: &mut MachinePass) -> Result<()> {
+        drop_finalizer(pass, MACHINE_FINALIZER)?;
         deletion::vm(pass)
     }
 

@@ -25,6 +25,7 @@ func (c *cloud) registerActions() {
 	control.Action(c.env, "add-template", c.registerTemplate)
 	control.Action(c.env, "attach-volume", c.attachVolume)
 	control.Action(c.env, "add-dependent", c.addDependent)
+	control.Action(c.env, "add-managed-cluster", c.addManagedCluster)
 	control.Action(c.env, "swap-installation", c.swapInstallation)
 	control.Action(c.env, "requests", c.listRequests)
 	control.Action(c.env, "commands", c.listCommands)
@@ -123,6 +124,7 @@ func (c *cloud) planRefusals(request struct {
 func (c *cloud) configure(request struct {
 	PageSize, UserDataLimit         int
 	UsersExpunge, UsersSeeDestroyed *bool
+	KubernetesService               *bool
 	Role, Deny                      []string
 }) (any, error) {
 	for _, name := range slices.Concat(request.Role, request.Deny) {
@@ -141,6 +143,7 @@ func (c *cloud) configure(request struct {
 		UserDataLimit:     cmp.Or(request.UserDataLimit, c.settings.UserDataLimit),
 		UsersExpunge:      *cmp.Or(request.UsersExpunge, &c.settings.UsersExpunge),
 		UsersSeeDestroyed: *cmp.Or(request.UsersSeeDestroyed, &c.settings.UsersSeeDestroyed),
+		KubernetesService: *cmp.Or(request.KubernetesService, &c.settings.KubernetesService),
 		Role:              request.Role,
 		Denied:            request.Deny,
 	}

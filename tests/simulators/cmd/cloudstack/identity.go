@@ -63,7 +63,7 @@ func (q *call) roleAllows(command string) bool {
 }
 
 func (q *call) maySend(name string) bool {
-	command, known := q.commands[name]
+	command, known := q.registered(name)
 	return known && (!command.adminOnly || isAdmin(q.caller)) && q.roleAllows(name)
 }
 

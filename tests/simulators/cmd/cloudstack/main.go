@@ -43,6 +43,7 @@ type settings struct {
 	UserDataLimit     int
 	UsersExpunge      bool
 	UsersSeeDestroyed bool
+	KubernetesService bool
 	// Role holds the commands that accounts may send, or is nil for the built-in roles. Denied are taken out of it.
 	Role, Denied []string
 }
@@ -55,7 +56,7 @@ func build(env *control.Env) (control.Simulator, error) {
 	c := &cloud{env: env, commands: map[string]command{}, firstName: rand.Text()}
 	for _, group := range []map[string]command{
 		identityCommands, catalogCommands, networkCommands, addressCommands, ruleCommands, firewallCommands, dependentCommands,
-		tagCommands, groupCommands, machineCommands, jobCommands,
+		tagCommands, groupCommands, machineCommands, kubernetesCommands, jobCommands,
 	} {
 		maps.Copy(c.commands, group)
 	}
@@ -80,7 +81,7 @@ func (c *cloud) install(name string) error {
 		byID:     map[string]*record{},
 		jobs:     map[string]*job{},
 		plans:    map[string]*plan{},
-		settings: settings{PageSize: 500, UserDataLimit: 32768},
+		settings: settings{PageSize: 500, UserDataLimit: 32768, KubernetesService: true},
 	}
 	return c.seed()
 }

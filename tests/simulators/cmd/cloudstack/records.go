@@ -23,7 +23,7 @@ type record struct {
 	// hidden holds what the server knows and no listing shows.
 	hidden  object
 	members []*record
-	// attached are a network's VMs or a VM's volumes, including those that have since left.
+	// attached are a network's VMs or a VM's volumes, including those that have since left, or a cluster's control nodes.
 	attached []*record
 	// dedicatedTo is the only account that may acquire this address.
 	dedicatedTo *record
@@ -138,6 +138,12 @@ func (c *cloud) render(r *record) object {
 		if members := keep(slices.Clone(r.members), exists); len(members) > 0 {
 			view["virtualmachineIds"] = texts(members, "id")
 		}
+	case "kubernetescluster":
+		machines := []object{}
+		for _, machine := range keep(slices.Clone(r.members), exists) {
+			machines = append(machines, c.render(machine))
+		}
+		view["virtualmachines"] = machines
 	case "account", "domain", "project":
 		for _, resource := range limitedResources {
 			view[resource+"available"] = "Unlimited"

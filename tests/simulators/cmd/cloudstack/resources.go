@@ -17,6 +17,7 @@ var resourceKinds = map[string]string{
 	"publicipaddress":    "address",
 	"loadbalancerrule":   "load-balancer-rule",
 	"affinitygroup":      "affinity-group",
+	"kubernetescluster":  "kubernetes-cluster",
 	"portforwardingrule": "dependent",
 	"remoteaccessvpn":    "dependent",
 	"vpngateway":         "dependent",
@@ -60,6 +61,9 @@ func (c *cloud) details(r *record) object {
 	case "publicipaddress":
 		details["ingress"] = openings(c.where("ingressfirewallrule", "ipaddressid", r.id()))
 	case "loadbalancerrule":
+		details["members"] = texts(r.members, "name")
+	case "kubernetescluster":
+		delete(details, "virtualmachines")
 		details["members"] = texts(r.members, "name")
 	}
 	return details

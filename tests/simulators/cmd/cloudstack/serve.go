@@ -98,8 +98,14 @@ func (c *cloud) handle(name, method string, values url.Values) object {
 	return c.execute(&call{cloud: c, command: name, caller: caller, given: given})
 }
 
+func (c *cloud) registered(name string) (command, bool) {
+	found, known := c.commands[name]
+	_, isOfService := kubernetesCommands[name]
+	return found, known && (c.settings.KubernetesService || !isOfService)
+}
+
 func (c *cloud) execute(q *call) object {
-	command, known := c.commands[q.command]
+	command, known := c.registered(q.command)
 	if !known {
 		panic(&fault{code: 401, text: "unable to verify user credentials and/or request signature"})
 	}

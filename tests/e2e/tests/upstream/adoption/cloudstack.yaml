@@ -7,8 +7,9 @@ apiVersion: infrastructure.cluster.x-k8s.io/v1beta3
 kind: CloudStackCluster
 metadata:
   name: c1
-  finalizers: [cloudstackcluster.infrastructure.cluster.x-k8s.io]
+  finalizers: [cloudstackcluster.infrastructure.cluster.x-k8s.io, ckscluster.infrastructure.cluster.x-k8s.io]
 spec:
+  syncWithACS: true
   controlPlaneEndpoint: {host: "${CLOUDSTACK_FIRST_FREE_ADDRESS}", port: 6443}
   failureDomains:
     - {name: fd1, acsEndpoint: {name: keys, namespace: capc-system}, zone: {name: zone-1, network: {name: net}}}
@@ -79,6 +80,18 @@ body:
   adoptable: true
   parameters: {id: Kubernetes_API_Server, virtualmachineids: m}
 ---
+action: call
+body:
+  command: createKubernetesCluster
+  adoptable: true
+  id: 0a0a0a0a-0000-4000-8000-000000000005
+  parameters: {name: "c1 - c1 - ${CloudStackCluster_UID}", zoneid: zone-1, networkid: net, clustertype: ExternalManaged}
+---
+action: call
+body:
+  command: addVirtualMachinesToKubernetesCluster
+  parameters: {id: 0a0a0a0a-0000-4000-8000-000000000005, virtualmachineids: 0a0a0a0a-0000-4000-8000-000000000004, iscontrolnode: "true"}
+---
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta3
 kind: CloudStackFailureDomain
 metadata:
@@ -113,7 +126,7 @@ kind: CloudStackMachine
 metadata:
   name: m
   labels: {cluster.x-k8s.io/control-plane: "", cloudstackfailuredomain.infrastructure.cluster.x-k8s.io/name: a28b9144b1f00d7608eeb353d69a6dad}
-  finalizers: [cloudstackmachine.infrastructure.cluster.x-k8s.io]
+  finalizers: [cloudstackmachine.infrastructure.cluster.x-k8s.io, cksMachine.infrastructure.cluster.x-k8s.io]
 spec:
   offering: {name: small}
   template: {name: ubuntu-kube}

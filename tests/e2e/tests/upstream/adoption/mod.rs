@@ -45,8 +45,9 @@ fn configuration(plugin: &str) -> (Value, Value) {
     let (mut container, settings) = match plugin {
         "vsphere" => (
             json!({"args": ["--feature-gates=MultiNetworks=true,NodeAutoPlacement=false", "--network-provider=NSX"]}),
-            json!({"multiNetworks": "true", "networkProvider": "NSX", "credentialsNamespace": "capv-system"}),
+            json!({"multiNetworks": "true", "networkProvider": "NSX", "credentialsNamespace": "capv-system", "supervisorMode": "false"}),
         ),
+        "cloudstack" => (json!({"args": ["--enable-cloudstack-cks-sync=true"]}), json!({"syncWithACS": "true"})),
         "proxmox" => (
             json!({
                 "args": ["--scheduler-plugin-config=/etc/qemu-scheduler/plugin-config.yaml"],
@@ -157,6 +158,7 @@ async fn each_fleet_is_adopted_and_handed_back_with_no_write_to_its_infrastructu
         let before = (infrastructure(&fleet).await?, crd_labels(&admin, upstream).await?);
         let answer = upstream.adopt(&admin, &[]).await?;
         println!("{}", answer.plan);
+        assert!(answer.plan.contains("no server would be changed"), "{}", answer.plan);
         for (setting, value) in configuration(upstream.plugin).1.as_object().into_iter().flatten() {
             assert_eq!(answer.grant[0]["spec"]["settings"][setting], *value, "{setting}");
         }
