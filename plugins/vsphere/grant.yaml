@@ -37,7 +37,7 @@ spec:
     - kind: VSphereVM.infrastructure.cluster.x-k8s.io
       verbs: [list]
       namespaces: ["*"]
-    # For nodeAntiAffinity.
+    # For nodeAntiAffinity. nodeAutoPlacement needs the second too.
     - kind: KubeadmControlPlane.controlplane.cluster.x-k8s.io
       verbs: [get]
     - kind: MachineDeployment.cluster.x-k8s.io
@@ -96,6 +96,20 @@ spec:
     - kind: ConfigMap
       verbs: [get]
       namespaces: [vmware-system-nsx]
+    # For nodeAutoPlacement.
+    - kind: VirtualMachineGroup.vmoperator.vmware.com
+      verbs: [get, create, patch]
+      fields: [spec, metadata.ownerReferences]
+      prefixes:
+        labels: [cluster.x-k8s.io/cluster-name]
+        annotations: [zone.vmware.infrastructure.cluster.x-k8s.io/]
+    # For the Supervisor's own address.
+    - kind: Service
+      verbs: [get]
+      namespaces: [kube-system]
+    - kind: ConfigMap
+      verbs: [get]
+      namespaces: [kube-public]
     # For `capwasm check`.
     - kind: VirtualMachineClass.vmoperator.vmware.com
       verbs: [list]
@@ -145,6 +159,15 @@ spec:
   workload:
     - kind: Node
       verbs: [get, delete]
+    # For supervisor mode.
+    - kind: Service
+      verbs: [get, create]
+      namespaces: [default]
+      fields: [spec]
+    - kind: Endpoints
+      verbs: [get, create, patch]
+      namespaces: [default]
+      fields: [subsets]
   reads:
     - method: POST
       path: /**/sdk
@@ -193,7 +216,7 @@ rules:
     resources: [secrets]
     verbs: [get, patch, delete]
   - apiGroups: [""]
-    resources: [configmaps]
+    resources: [configmaps, services]
     verbs: [get]
   - apiGroups: [""]
     resources: [persistentvolumeclaims]
@@ -208,7 +231,7 @@ rules:
     resources: [virtualmachines]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [vmoperator.vmware.com]
-    resources: [virtualmachineservices, virtualmachinesetresourcepolicies]
+    resources: [virtualmachinegroups, virtualmachineservices, virtualmachinesetresourcepolicies]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [vmoperator.vmware.com]
     resources: [virtualmachineclasses, clustervirtualmachineimages]

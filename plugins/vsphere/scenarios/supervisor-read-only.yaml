@@ -3,7 +3,6 @@ description: On a Supervisor, the read-only commands look at classes, images and
 include: [shared/supervisor.yaml]
 skip: {conformance: Other scenarios make the same objects., sweep: So they do.}
 kinds:
-  - {apiVersion: v1, kind: PersistentVolumeClaim}
   - {apiVersion: storage.k8s.io/v1, kind: StorageClass, scope: Cluster}
 steps:
   - apply:

@@ -4,7 +4,7 @@ use crate::api::{VSphereCluster, VSphereClusterIdentity, VSphereVM, supervisor};
 use crate::cluster::modules::{KubeadmControlPlane, MachineDeployment};
 use crate::connection::credentials::{Namespace, SECRET_FINALIZER, SHARED_SECRET};
 use crate::settings::DEFAULT_CREDENTIALS_NAMESPACE;
-use crate::supervisor::{REQUESTED_TOPOLOGY, RETIRED_FINALIZER, foreign};
+use crate::supervisor::{REQUESTED_TOPOLOGY, RETIRED_FINALIZER, foreign, group, service_discovery};
 use crate::{naming, vm};
 use Verb::{Create, Delete, Get, List, Patch};
 use capwasm_sdk::kinds::{CLUSTER_NAME_LABEL, DEPLOYMENT_NAME_LABEL};
@@ -42,24 +42,28 @@ pub fn of_govmomi_mode(provider: Provider) -> Provider {
 }
 
 pub fn of_supervisor_mode(provider: Provider) -> Provider {
-    supervisor_rules().into_iter().fold(provider, Provider::objects)
+    let provider = supervisor_rules().into_iter().fold(provider, Provider::objects);
+    supervisor_workload_rules().into_iter().fold(provider, Provider::workload)
 }
 
 /// The kinds that only supervisor mode asks for.
 pub fn supervisor_kinds() -> impl Iterator<Item = GroupKind> {
-    supervisor_rules().into_iter().map(|rule| rule.kind)
+    supervisor_rules().into_iter().chain(supervisor_workload_rules()).map(|rule| rule.kind)
+}
+
+fn supervisor_workload_rules() -> [ObjectRule; 2] {
+    let namespaces = [service_discovery::NAMESPACE];
+    [
+        rule::<foreign::Service>(&[Get, Create]).namespaces(&namespaces).fields(&["spec"]),
+        rule::<foreign::Endpoints>(&[Get, Create, Patch]).namespaces(&namespaces).fields(&["subsets"]),
+    ]
 }
 
 fn supervisor_rules() -> Vec<ObjectRule> {
     const OWNED: [&str; 2] = ["spec", "metadata.ownerReferences"];
     let kept = [Get, Create, Patch];
-    let vm_labels = [
-        "capv.vmware.com/",
-        "capw.vmware.com/",
-        CLUSTER_NAME_LABEL,
-        DEPLOYMENT_NAME_LABEL,
-        "topology.kubernetes.io/zone",
-    ];
+    let vm_labels =
+        ["capv.vmware.com/", "capw.vmware.com/", CLUSTER_NAME_LABEL, DEPLOYMENT_NAME_LABEL, group::ZONE_LABEL];
     vec![
         rule::<foreign::VirtualMachine>(&[Get, List, Create, Patch, Delete])
             .fields(&OWNED)
@@ -83,6 +87,12 @@ fn supervisor_rules() -> Vec<ObjectRule> {
             .labels(&[CLUSTER_NAME_LABEL])
             .annotations(&[REQUESTED_TOPOLOGY]),
         rule::<foreign::ConfigMap>(&[Get]).namespaces(&["vmware-system-nsx"]),
+        rule::<foreign::VirtualMachineGroup>(&kept)
+            .fields(&OWNED)
+            .labels(&[CLUSTER_NAME_LABEL])
+            .annotations(&[group::ZONE_ANNOTATIONS]),
+        rule::<foreign::Service>(&[Get]).namespaces(&[service_discovery::LOAD_BALANCER_NAMESPACE]),
+        rule::<foreign::ConfigMap>(&[Get]).namespaces(&[service_discovery::CLUSTER_INFO_NAMESPACE]),
         // For `capwasm check`.
         rule::<foreign::VirtualMachineClass>(&[List]),
         rule::<foreign::ClusterVirtualMachineImage>(&[List]),

@@ -10,7 +10,6 @@ pub fn upstream() -> Predecessor {
     let vcenter = |kind| EndpointSource::new(kind, "spec.server").unchecked_when(&[("spec.thumbprint", "")]);
     let predecessor = Predecessor {
         namespace_setting: Some(CREDENTIALS_NAMESPACE.into()),
-        unsupported: vec![Knob::Gate("NodeAutoPlacement".into())],
         ..Predecessor::new("v1.16.0", DEFAULT_CREDENTIALS_NAMESPACE, "capv-controller-manager-runtime")
     };
     predecessor
@@ -18,6 +17,7 @@ pub fn upstream() -> Predecessor {
         .setting(NODE_ANTI_AFFINITY, Knob::Gate("NodeAntiAffinity".into()))
         .setting(MULTI_NETWORKS, Knob::Gate("MultiNetworks".into()))
         .setting(NAMESPACE_SCOPED_ZONES, Knob::Gate("NamespaceScopedZones".into()))
+        .setting(NODE_AUTO_PLACEMENT, Knob::Gate("NodeAutoPlacement".into()))
         .setting(NETWORK_PROVIDER, Knob::Flag("network-provider".into()))
         .setting(VM_OPERATOR_VERSION, Knob::Flag("vm-operator-api-version".into()))
         .endpoint(vcenter(VSphereCluster::group_kind()))

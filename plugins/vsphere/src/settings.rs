@@ -10,6 +10,7 @@ pub const NETWORK_PROVIDER: &str = "networkProvider";
 pub const VM_OPERATOR_VERSION: &str = "vmOperatorVersion";
 pub const MULTI_NETWORKS: &str = "multiNetworks";
 pub const NAMESPACE_SCOPED_ZONES: &str = "namespaceScopedZones";
+pub const NODE_AUTO_PLACEMENT: &str = "nodeAutoPlacement";
 
 pub const DEFAULT_CREDENTIALS_NAMESPACE: &str = "capv-system";
 
@@ -28,6 +29,7 @@ pub fn declare(provider: Provider) -> Provider {
         .choice(VM_OPERATOR_VERSION, "v1alpha5", &["v1alpha2", "v1alpha5"], "The version of VM Operator's API to use.")
         .switch(MULTI_NETWORKS, false, "Lets a supervisor machine name networks of its own.")
         .switch(NAMESPACE_SCOPED_ZONES, false, "Takes failure domains from Zones rather than AvailabilityZones.")
+        .switch(NODE_AUTO_PLACEMENT, false, "Has VM Operator pick a zone for each MachineDeployment that names none.")
 }
 
 /// Also holds up a deletion, since what the object stands for would be left behind.

@@ -39,6 +39,25 @@ spec:
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
+metadata: {name: virtualmachinegroups.vmoperator.vmware.com}
+spec:
+  group: vmoperator.vmware.com
+  scope: Namespaced
+  names: {kind: VirtualMachineGroup, plural: virtualmachinegroups}
+  versions:
+    - name: v1alpha2
+      served: true
+      storage: false
+      subresources: {status: {}}
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+    - name: v1alpha5
+      served: true
+      storage: true
+      subresources: {status: {}}
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
 metadata: {name: virtualmachinesetresourcepolicies.vmoperator.vmware.com}
 spec:
   group: vmoperator.vmware.com

@@ -5,6 +5,8 @@ variables: {VSPHERE_HOST: api.example.test}
 crds: [supervisor-crds.yaml]
 kinds:
   - {apiVersion: v1, kind: PersistentVolumeClaim}
+  - {apiVersion: v1, kind: Service}
+  - {apiVersion: v1, kind: Endpoints}
 standIns:
   vm-operator:
     - for: VirtualMachine

@@ -39,6 +39,7 @@ pub mod condition {
     pub const PLACEMENT_READY: &str = "PlacementConstraintReady";
     pub const RESOURCE_POLICY_READY: &str = "ResourcePolicyReady";
     pub const PROVISIONED: &str = "VirtualMachineProvisioned";
+    pub const SERVICE_DISCOVERY_READY: &str = "ServiceDiscoveryReady";
     pub const SOFT_POWER_OFF: &str = "GuestSoftPowerOffSucceeded";
     pub const TAGS_ATTACHED: &str = "TagsAttached";
     pub const VCENTER_AVAILABLE: &str = "VCenterAvailable";

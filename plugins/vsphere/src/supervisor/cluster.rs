@@ -2,8 +2,8 @@
 
 use super::foreign::{AvailabilityZone, VirtualMachineSetResourcePolicy, Zone};
 use super::{
-    ClusterPass, check, endpoint, inventory, keep, module_group, network::NetworkProvider, require_supervisor,
-    vm_operator,
+    ClusterPass, check, endpoint, group, inventory, keep, module_group, network::NetworkProvider, require_supervisor,
+    service_discovery, vm_operator,
 };
 use crate::api::condition::{NETWORK_READY, RESOURCE_POLICY_READY};
 use crate::api::supervisor::VSphereCluster;
@@ -20,7 +20,9 @@ impl Reconcile for VSphereCluster {
         report_zones(pass)?;
         pass.track(RESOURCE_POLICY_READY, "Ready", keep_resource_policy)?;
         pass.track(NETWORK_READY, "Ready", |pass| NetworkProvider::of(pass).provision(&pass.object))?;
-        endpoint::reconcile(pass)
+        endpoint::reconcile(pass)?;
+        service_discovery::reconcile(pass)?;
+        group::reconcile(pass)
     }
 
     fn delete(pass: &mut ClusterPass) -> Result<()> {

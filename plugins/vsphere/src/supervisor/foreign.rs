@@ -11,6 +11,7 @@ const VM_OPERATOR: &str = "vmoperator.vmware.com/v1alpha5";
 const TOPOLOGY: &str = "topology.tanzu.vmware.com/v1alpha1";
 
 resource!(VirtualMachine, VM_OPERATOR, VmSpec, VmStatus);
+resource!(VirtualMachineGroup, VM_OPERATOR, GroupSpec, Empty);
 resource!(VirtualMachineService, VM_OPERATOR, ServiceSpec, Empty);
 resource!(VirtualMachineSetResourcePolicy, VM_OPERATOR, PolicySpec, Empty);
 resource!(VirtualMachineClass, VM_OPERATOR, ClassSpec, Empty);
@@ -25,6 +26,9 @@ resource!(Subnet, "crd.nsx.vmware.com/v1alpha1", Empty, Empty);
 resource!(StorageClass, "storage.k8s.io/v1", Empty, Empty);
 resource!(PersistentVolumeClaim, "v1", ClaimSpec, Empty);
 resource!(ConfigMap, "v1", Empty, Empty);
+resource!(Service, "v1", Value, Empty);
+// It has no spec, and none must be sent.
+resource!(Endpoints, "v1", Option<Empty>, Empty);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -40,6 +44,14 @@ pub struct VmSpec {
     pub readiness_probe: Value,
     pub network: Option<VmNetwork>,
     pub volumes: Vec<Value>,
+    pub group_name: Option<String>,
+    pub affinity: Value,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct GroupSpec {
+    pub boot_order: Vec<Value>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]

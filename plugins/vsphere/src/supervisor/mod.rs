@@ -5,10 +5,12 @@ mod check;
 mod cluster;
 mod endpoint;
 pub mod foreign;
+pub mod group;
 mod interfaces;
 mod inventory;
 mod machine;
 mod network;
+pub mod service_discovery;
 mod virtual_machine;
 mod volumes;
 

@@ -1,6 +1,7 @@
 //! Finding, making and updating a supervisor machine's VirtualMachine.
 
 use super::foreign::{VirtualMachine, VmNetwork, VmSpec};
+use super::group::{self, ZONE_LABEL};
 use super::{MachinePass, POLL_SECONDS, endpoint::API_SERVER_PORT, network::NetworkProvider};
 use super::{interfaces, module_group, role_labels, store, vm_operator, volumes};
 use crate::api::supervisor::{Phase, VSphereMachine};
@@ -51,16 +52,18 @@ pub fn ensure(pass: &mut MachinePass) -> Result<Vm> {
         Some(vm) => (vm.name().to_owned(), vm.spec.clone()),
         None => (claim_name(pass, &machine)?, first_spec(pass, &machine)?),
     };
+    let is_new = existing.is_none();
+    let zone = group::join(pass, &machine, &name, is_new, &mut spec)?;
     let attached = spec.network.take().unwrap_or_default().interfaces;
-    let interfaces = interfaces::wanted(pass, attached, existing.is_none())?;
+    let interfaces = interfaces::wanted(pass, attached, is_new)?;
     let had_network = existing.as_ref().is_some_and(|vm| vm.spec.network.is_some());
     spec.network = (had_network || !interfaces.is_empty()).then_some(VmNetwork { interfaces });
     spec.volumes = volumes::keep_claims(pass, spec.volumes)?;
     update_spec(pass, &machine, &mut spec)?;
-    let is_new = existing.is_none();
     let vm = store(&vm_operator(pass), existing, &name, |vm| {
         vm.spec = spec;
         vm.metadata.set_owner(pass.object.as_controller());
+        vm.metadata.labels.extend(zone.map(|zone| (ZONE_LABEL.to_owned(), zone)));
         describe(&machine, &mut vm.metadata);
     })?;
     if is_new {
@@ -123,7 +126,7 @@ fn describe(machine: &Object<Machine>, metadata: &mut Metadata) {
     let labels = [
         (CLUSTER_NAME_LABEL, Some(cluster.as_str())),
         (DEPLOYMENT_NAME_LABEL, machine.label(DEPLOYMENT_NAME_LABEL)),
-        ("topology.kubernetes.io/zone", machine.spec.failure_domain.as_deref()),
+        (ZONE_LABEL, machine.spec.failure_domain.as_deref()),
     ];
     metadata.labels.extend(labels.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?.to_owned()))));
     metadata.labels.extend(role_labels(cluster, is_control_plane));
