@@ -35,9 +35,11 @@ steps:
       patch:
         Metal3DataTemplate:
           spec:
+            metaData: {prefixesFromPool: [{key: prefix, name: nodse}]}
             networkData: {networks: {ipv4: [{id: a, link: eth0, fromPoolAnnotation: {object: baremetalhost, annotation: pool}}]}}
       expect:
         $unordered:
+          - {field: "spec.metaData.prefixesFromPool[0].name", message: {$contains: did you mean "nodes"}}
           - {field: spec.template.spec.dataTemplate.name, message: {$contains: host-1 has no annotation pool}}
           - {field: spec.template.spec.dataTemplate.name, message: there is no IPPool "storage"}
 

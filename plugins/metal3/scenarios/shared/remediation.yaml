@@ -3,6 +3,12 @@ include: [one-machine.yaml]
 standIns:
   # A reboot annotation ends in a UID, which a pattern cannot name. It is the only annotation that these rules meet.
   power:
+    # baremetal-operator drops a saved status once the host has its own.
+    - for: BareMetalHost
+      when:
+        metadata: {annotations: {baremetalhost.metal3.io/status: {$exists: true}, baremetalhost.metal3.io/paused: null}}
+        status: {$exists: true}
+      patch: {metadata: {annotations: {baremetalhost.metal3.io/status: null}}}
     - for: BareMetalHost
       when:
         metadata:

@@ -8,13 +8,23 @@ use crate::api::host::Host;
 use crate::api::machine::Metal3Machine;
 use crate::api::meta_data::PoolReference;
 use capwasm_sdk::{Checklist, api::Error, prelude::*};
+use serde::Deserialize;
 use serde_json::Value;
 use std::collections::BTreeSet;
 
 type Template = Object<Metal3DataTemplate>;
 
-/// The fields that hold the bare name of an IPPool. The host follows the references that have a kind.
-const POOL_FIELDS: [&str; 3] = ["ipAddressFromIPPool", "fromIPPool", "dnsFromIPPool"];
+/// The fields that name a pool, or several.
+const POOL_FIELDS: [&str; 8] = [
+    "ipAddressesFromPool",
+    "prefixesFromPool",
+    "gatewaysFromPool",
+    "dnsServersFromPool",
+    "fromPoolRef",
+    "ipAddressFromIPPool",
+    "fromIPPool",
+    "dnsFromIPPool",
+];
 /// The fields that hold a link's ID, or several.
 const LINK_FIELDS: [&str; 3] = ["link", "vlanLink", "bondLinks"];
 
@@ -24,22 +34,31 @@ pub fn run(template: &Template, list: &mut Checklist) {
         let (ethernets, bonds) = (links.ethernets.iter().map(|one| &one.link), links.bonds.iter().map(|one| &one.link));
         ethernets.chain(bonds).chain(links.vlans.iter().map(|one| &one.link)).map(|link| &link.id)
     }));
-    for (field, id) in texts_in(template, &LINK_FIELDS) {
-        list.among(field, "link", id, &ids);
+    for (field, id) in values_in(template, &LINK_FIELDS) {
+        list.among(field, "link", id.as_str().unwrap_or_default(), &ids);
     }
-    check_pools(texts_in(template, &POOL_FIELDS), list);
+    check_pools(named_pools(template), list);
 }
 
-/// Each text under one of these keys in the template's spec, after its path.
-fn texts_in<'a>(template: &'a Template, keys: &[&str]) -> Vec<(String, &'a str)> {
+/// The IPPools that a template spells out, each after its field. The host looks up pools of other kinds.
+fn named_pools(template: &Template) -> Vec<(String, String)> {
+    let named = values_in(template, &POOL_FIELDS).into_iter().filter_map(|(field, value)| match value.as_str() {
+        Some(name) => Some((field, name.to_owned())),
+        None => Some((field + ".name", PoolReference::deserialize(value).ok().filter(PoolReference::is_metal3)?.name)),
+    });
+    named.collect()
+}
+
+/// Each value or item under one of these keys in the template's spec, after its path.
+fn values_in<'a>(template: &'a Template, keys: &[&str]) -> Vec<(String, &'a Value)> {
     let mut pending = vec![("spec".to_owned(), "", &template.json()["spec"])];
     let mut found = Vec::new();
     while let Some((path, key, value)) = pending.pop() {
         match value {
-            Value::String(text) if keys.contains(&key) => found.push((path, text.as_str())),
             Value::Array(items) => {
                 pending.extend(items.iter().enumerate().map(|(index, item)| (format!("{path}[{index}]"), key, item)));
             }
+            _ if keys.contains(&key) => found.push((path, value)),
             // A bond's parameters are free-form.
             Value::Object(fields) if key != "parameters" => {
                 pending.extend(fields.iter().map(|(key, field)| (format!("{path}.{key}"), key.as_str(), field)));
@@ -50,7 +69,7 @@ fn texts_in<'a>(template: &'a Template, keys: &[&str]) -> Vec<(String, &'a str)>
     found
 }
 
-fn check_pools(wanted: Vec<(String, &str)>, list: &mut Checklist) {
+fn check_pools(wanted: Vec<(String, String)>, list: &mut Checklist) {
     let Some((first, _)) = wanted.first() else { return };
     match Api::<IPPool>::local().typed_errors().list("") {
         Ok(pools) => {
@@ -99,8 +118,8 @@ impl<'a> Trial<'a> {
     pub fn report(self, field: &str, list: &mut Checklist) {
         self.faults.iter().for_each(|fault| list.mistake(field, fault));
         // The template's own check has the pools that it spells out. The others come from annotations.
-        let spelt_out = texts_in(self.template, &[&POOL_FIELDS[..], &["name"]].concat());
-        let annotated = self.pools.iter().filter(|name| spelt_out.iter().all(|(_, other)| other != name));
-        check_pools(annotated.map(|name| (field.to_owned(), name.as_str())).collect(), list);
+        let spelt_out = named_pools(self.template);
+        let annotated = self.pools.into_iter().filter(|name| spelt_out.iter().all(|(_, other)| other != name));
+        check_pools(annotated.map(|name| (field.to_owned(), name)).collect(), list);
     }
 }
