@@ -18,6 +18,11 @@ const SHARED: &[File] = &[
     File { path: "grant.yaml", text: include_str!("../templates/shared/grant.yaml") },
     File { path: "scenarios/lost-reply.yaml", text: include_str!("../templates/shared/scenarios/lost-reply.yaml") },
     File { path: "scenarios/machine.yaml", text: include_str!("../templates/shared/scenarios/machine.yaml") },
+    File { path: "scenarios/read-only.yaml", text: include_str!("../templates/shared/scenarios/read-only.yaml") },
+    File {
+        path: "scenarios/shared/manifests.yaml",
+        text: include_str!("../templates/shared/scenarios/shared/manifests.yaml"),
+    },
     File { path: "scenarios/refusals.yaml", text: include_str!("../templates/shared/scenarios/refusals.yaml") },
     File {
         path: "scenarios/shared/cluster.yaml",
@@ -29,13 +34,13 @@ const SHARED: &[File] = &[
 pub type Files = BTreeMap<String, String>;
 
 /// A language's files and the shared ones, which they may replace.
-pub fn render(own: &[File], name: &Name) -> Files {
+pub fn render(own: &[&[File]], name: &Name) -> Files {
     let fill = |text: &str| {
         text.replace("{{name}}", name.as_str())
             .replace("{{Name}}", &name.camel_case())
             .replace("{{snake_name}}", &name.snake_case())
     };
-    SHARED.iter().chain(own).map(|file| (fill(file.path), fill(file.text))).collect()
+    SHARED.iter().chain(own.iter().copied().flatten()).map(|file| (fill(file.path), fill(file.text))).collect()
 }
 
 /// Adds the files to a directory, which may be new. Writes nothing if one of them is there already.

@@ -17,8 +17,10 @@ mod snapshot;
 pub use finding::{Finding, Report, Resource, Sort};
 pub use no_cluster::NoCluster;
 
-use capwasm_runtime::{Environment, Plugin};
+use capwasm_contract::{Object, ObjectExt, merge};
+use capwasm_runtime::{Environment, ObjectStore, Plugin, call::CallError, decode};
 use rehearsal::Rehearsal;
+use serde_json::Value;
 use std::sync::Arc;
 
 /// Hears how many objects are done, and how many there are.
@@ -35,5 +37,16 @@ impl<'a> Survey<'a> {
     /// Nothing is ever written to `world`, and it gets no request that the plugin's grant does not list as a read.
     pub fn new(plugin: Arc<Plugin>, world: Arc<dyn Environment>, progress: Progress<'a>) -> Self {
         Self { rehearsal: Rehearsal::new(&plugin, world), plugin, progress }
+    }
+
+    /// Goes on as if this had been applied. It is merged into the object of its name, if there is one.
+    pub async fn assume(&self, object: &Value) -> Result<Object, CallError> {
+        let (store, kind) = (&self.rehearsal.management, object.api_kind());
+        let Some(stored) = store.snapshot.get(&kind, object.namespace(), object.name()).await? else {
+            return store.create(&kind, object.namespace(), object).await;
+        };
+        let merged = Object::of(&merge::applied(&decode(&stored)?, object));
+        store.snapshot.put(&merged);
+        Ok(merged)
     }
 }

@@ -90,23 +90,26 @@ impl Queue {
 }
 
 impl Survey<'_> {
-    /// The result also has the plugin's objects that those passes made or wrote to.
-    pub(crate) async fn rehearse(&self, keys: impl IntoIterator<Item = ObjectKey>) -> BTreeMap<ObjectKey, Rehearsed> {
+    /// Runs so many at once. The result also has the plugin's objects that those passes made or wrote to.
+    pub(crate) async fn rehearse(
+        &self,
+        keys: impl IntoIterator<Item = ObjectKey>,
+        slots: usize,
+    ) -> BTreeMap<ObjectKey, Rehearsed> {
         let mut queue = Queue::default();
         keys.into_iter().for_each(|key| queue.add(key));
         for _ in 0..=MAX_ROUNDS {
-            self.drain(&mut queue).await;
+            self.drain(&mut queue, slots).await;
             queue.add_those_that_may_get_further();
         }
         queue.objects
     }
 
-    async fn drain(&self, queue: &mut Queue) {
+    async fn drain(&self, queue: &mut Queue, slots: usize) {
         let mut running = FuturesUnordered::new();
         loop {
-            // Until one pass has called the plugin, so that a wrong password is not tried by many at once.
-            let has_called = queue.objects.values().any(|object| object.verdict.is_some());
-            let slots = if has_called { self.plugin.limits().concurrent_calls as usize } else { 1 };
+            // One at a time at first, so that a wrong password is not tried by many at once.
+            let slots = if self.rehearsal.has_had_reply() { slots } else { 1 };
             while running.len() < slots
                 && let Some(key) = queue.start()
             {

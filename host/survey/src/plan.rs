@@ -70,7 +70,7 @@ impl Survey<'_> {
             snapshot.list(&names::machine(), namespace).await?;
         }
         let (objects, mut findings) = (keys.len(), Vec::new());
-        for (key, rehearsed) in self.rehearse(keys).await {
+        for (key, rehearsed) in self.rehearse(keys, self.plugin.limits().concurrent_calls as usize).await {
             findings.extend(self.judge(&key, rehearsed).await?);
         }
         Ok(Report::new(objects, findings))

@@ -5,10 +5,13 @@ use crate::snapshot::{Snapshot, Source};
 use async_trait::async_trait;
 use capwasm_contract::{Object, ObjectExt, ObjectKey, ownership};
 use capwasm_descriptor::{ApiKind, Descriptor, GroupKind};
-use capwasm_runtime::call::{CallError, Event};
+use capwasm_runtime::call::{CallError, Event, HttpResponse};
+use capwasm_runtime::transport::Outbound;
 use capwasm_runtime::{Environment, ObjectStore, Observer, Plugin, Transport, locked};
 use jiff::Timestamp;
 use std::collections::BTreeMap;
+use std::net::IpAddr;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -27,6 +30,7 @@ struct Learnt {
     workloads: Mutex<BTreeMap<ObjectKey, Arc<Snapshot>>>,
     deleted_crds: Mutex<BTreeMap<GroupKind, Option<String>>>,
     ids: Mutex<BTreeMap<ApiKind, IdIndex>>,
+    has_had_reply: AtomicBool,
 }
 
 impl Rehearsal {
@@ -40,11 +44,28 @@ impl Rehearsal {
         &self.management.snapshot
     }
 
+    pub fn has_had_reply(&self) -> bool {
+        self.learnt.has_had_reply.load(Ordering::Relaxed)
+    }
+
     /// The same objects for one more call, with a list that gets only its writes.
     pub fn for_call(&self) -> (Arc<dyn Environment>, Arc<Mutex<Vec<Write>>>) {
         let (mut own, writes) = (self.clone(), Arc::default());
         own.management.writes = Arc::clone(&writes);
         (Arc::new(own), writes)
+    }
+}
+
+#[async_trait]
+impl Transport for Rehearsal {
+    async fn resolve(&self, name: &str) -> Result<Vec<IpAddr>, CallError> {
+        self.world.transport().resolve(name).await
+    }
+
+    async fn send(&self, request: Outbound) -> Result<HttpResponse, CallError> {
+        let reply = self.world.transport().send(request).await;
+        self.learnt.has_had_reply.fetch_or(reply.is_ok(), Ordering::Relaxed);
+        reply
     }
 }
 
@@ -68,7 +89,7 @@ impl Environment for Rehearsal {
     }
 
     fn transport(&self) -> &dyn Transport {
-        self.world.transport()
+        self
     }
 
     fn now(&self) -> Timestamp {

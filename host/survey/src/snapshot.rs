@@ -51,7 +51,7 @@ impl Snapshot {
     }
 
     /// The same, but a kind that is not served counts as a namespaced one from now on.
-    pub async fn assume(&self, kind: &ApiKind) -> Result<bool, CallError> {
+    pub async fn serve(&self, kind: &ApiKind) -> Result<bool, CallError> {
         match self.is_namespaced(kind).await {
             Err(error) if error.code == ErrorCode::UnknownKind => {
                 Ok(*locked(&self.assumed).entry(kind.clone()).or_insert(true))

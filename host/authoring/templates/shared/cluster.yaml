@@ -4,9 +4,6 @@
 #
 # CONTROL_PLANE_HOST must lead to the control-plane machines. Something must also give each Node its provider ID,
 # usually the cloud's controller manager.
-#
-# Delete it with `kubectl delete cluster NAME`, and the Secret only once that has ended. `kubectl delete -f` takes the
-# Secret first, without which the servers cannot be deleted.
 apiVersion: v1
 kind: Secret
 metadata:

@@ -15,6 +15,8 @@ spec:
     - scheme: ${CLOUD_SCHEME:=https}
       host: ${CLOUD_HOST}
       port: ${CLOUD_PORT:=443}
+  reads:
+    - {method: GET, path: "/**"}
   secrets:
     - referencedBy:
         kind: {{Name}}Cluster.infrastructure.cluster.x-k8s.io

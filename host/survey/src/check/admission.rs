@@ -6,8 +6,7 @@ use crate::{Finding, Sort};
 use capwasm_contract::{Cause, Object, ObjectExt, ObjectKey, crd, did_you_mean, items, merge, names};
 use capwasm_descriptor::{Kind, Scope};
 use capwasm_manifests::{CelRules, Problem, builtin, schema};
-use capwasm_runtime::call::{CallError, Freshness};
-use capwasm_runtime::{ObjectStore, decode};
+use capwasm_runtime::{call::CallError, decode};
 use serde_json::{Value, json};
 
 impl Check<'_> {
@@ -15,7 +14,7 @@ impl Check<'_> {
         let own = self.kind_of(&manifest.key());
         let is_namespaced = match own {
             Some(kind) => kind.scope == Scope::Namespaced,
-            None => self.survey.rehearsal.snapshot().assume(&manifest.api_kind()).await?,
+            None => self.survey.rehearsal.snapshot().serve(&manifest.api_kind()).await?,
         };
         let namespace = [manifest.namespace(), namespace].into_iter().find(|one| is_namespaced && !one.is_empty());
         // Exported manifests have what only a server may set.
@@ -31,20 +30,9 @@ impl Check<'_> {
                     let problems = builtin_problems(&mut manifest);
                     self.refuse(&manifest.key(), problems);
                 }
-                self.store(&manifest).await.map(drop)
+                self.survey.assume(&manifest).await.map(drop)
             }
         }
-    }
-
-    /// Merges it into the object of its name, if there is one.
-    pub(super) async fn store(&self, object: &Value) -> Result<Object, CallError> {
-        let (store, kind) = (&self.survey.rehearsal.management, object.api_kind());
-        let Some(stored) = store.get(&kind, object.namespace(), object.name(), Freshness::Live).await? else {
-            return store.create(&kind, object.namespace(), object).await;
-        };
-        let merged = Object::of(&merge::applied(&decode(&stored)?, object));
-        store.snapshot.put(&merged);
-        Ok(merged)
     }
 
     /// A refused field is left out, so that the object's other mistakes can still be found.
@@ -91,7 +79,7 @@ impl Check<'_> {
     async fn review(&mut self, kind: &Kind, object: Value, is_malformed: bool) -> Result<(), CallError> {
         let (plugin, key) = (&self.survey.plugin, object.key());
         let old = self.survey.stored(&key).await?.as_ref().map(Object::of);
-        let mut object = self.store(&object).await?;
+        let mut object = self.survey.assume(&object).await?;
         if !plugin.module.exports("admission") {
             return Ok(());
         }
@@ -99,7 +87,7 @@ impl Check<'_> {
             let mut defaulted =
                 json!({"apiVersion": object.api_version(), "kind": kind.kind, "metadata": object.part("/metadata")});
             defaulted["spec"] = plugin.mutated_spec(kind, &object, old.as_ref()).await?;
-            object = self.store(&defaulted).await.unwrap_or_else(|_| object.clone());
+            object = self.survey.assume(&defaulted).await.unwrap_or_else(|_| object.clone());
             plugin.violations(kind, &object, old.as_ref(), false).await
         };
         let problems = match review().await {

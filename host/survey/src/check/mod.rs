@@ -161,7 +161,7 @@ impl<'a> Check<'a> {
 
     /// What the passes fail with, each put down to the one of `keys` that it began with.
     async fn rehearse(&self, keys: &[ObjectKey]) -> Result<Vec<(ObjectKey, Cause)>, CallError> {
-        let (rehearsed, mut failures) = (self.survey.rehearse(keys.iter().cloned()).await, Vec::new());
+        let (rehearsed, mut failures) = (self.survey.rehearse(keys.iter().cloned(), 1).await, Vec::new());
         for (key, one) in rehearsed.iter().filter(|(_, one)| one.withheld.is_none()) {
             let Some(verdict) = one.verdict.as_ref().filter(|verdict| Verdict::is_failure(verdict)) else { continue };
             let shown = self.survey.stored(key).await?.and_then(|object| cause_in(&object, "Ready", "False"));

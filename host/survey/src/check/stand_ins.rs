@@ -11,6 +11,8 @@ use std::collections::BTreeSet;
 /// `#cloud-config`, in base64.
 const BOOTSTRAP_DATA: &str = "I2Nsb3VkLWNvbmZpZwo=";
 
+const DEPLOYMENT_LABEL: &str = "cluster.x-k8s.io/deployment-name";
+
 /// Where a machine would go.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Placement {
@@ -18,6 +20,8 @@ struct Placement {
     failure_domain: Option<String>,
     is_control_plane: bool,
     version: Option<String>,
+    /// The labels and annotations that its Machine would get, as JSON.
+    metadata: String,
 }
 
 fn reference_to(key: &ObjectKey) -> Value {
@@ -33,6 +37,15 @@ fn named(api_version: &str, kind: &str, namespace: &str, name: &str, rest: &Valu
         rest,
         &json!({"apiVersion": api_version, "kind": kind, "metadata": {"namespace": namespace, "name": name}}),
     )
+}
+
+/// What a Machine, a MachineDeployment or a control plane passes on to an InfraMachine.
+fn machine_metadata(user: &Value) -> Value {
+    let places = [&user["spec"]["template"], &user["spec"]["machineTemplate"]];
+    let given = &places.into_iter().find(|place| place.is_object()).unwrap_or(user)["metadata"];
+    let deployment = (user.kind() == "MachineDeployment").then(|| json!({DEPLOYMENT_LABEL: user.name()}));
+    let labels = deployment.map_or(given["labels"].clone(), |label| merge::applied(&given["labels"], &label));
+    merge::applied(&json!({}), &json!({"labels": labels, "annotations": given["annotations"]}))
 }
 
 /// The names of an InfraCluster's failure domains, each with whether it takes control-plane machines.
@@ -52,7 +65,7 @@ impl<'a> Check<'a> {
 
     async fn amend(&self, key: &ObjectKey, patch: &Value) -> Result<(), CallError> {
         let Some(object) = self.survey.stored(key).await? else { return Ok(()) };
-        self.store(&merge::applied(&object, patch)).await.map(drop)
+        self.survey.assume(&merge::applied(&object, patch)).await.map(drop)
     }
 
     /// Gives each new InfraCluster a Cluster, and each new object its namespace.
@@ -60,7 +73,7 @@ impl<'a> Check<'a> {
         let keys = self.own_keys(|_| true);
         for name in BTreeSet::from_iter(keys.iter().map(|key| &key.namespace).filter(|name| !name.is_empty())) {
             let metadata = json!({"name": name, "labels": {"kubernetes.io/metadata.name": name}});
-            self.store(&json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata})).await?;
+            self.survey.assume(&json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata})).await?;
         }
         for key in self.own_keys(|kind| kind.role == Role::Cluster) {
             if self.survey.stored(&key).await?.is_none_or(|object| links::core_owner(&object, "Cluster").is_some()) {
@@ -74,7 +87,8 @@ impl<'a> Check<'a> {
             });
             let name = given.text_at("/metadata/name").unwrap_or(&key.name);
             let rest = merge::applied(&json!({}), &json!({"metadata": {"labels": given.labels()}, "spec": spec}));
-            let cluster = self.store(&named(names::CORE_API_VERSION, "Cluster", &key.namespace, name, &rest)).await?;
+            let cluster =
+                self.survey.assume(&named(names::CORE_API_VERSION, "Cluster", &key.namespace, name, &rest)).await?;
             let metadata = json!({"ownerReferences": owned_by(&cluster), "labels": {names::CLUSTER_NAME_LABEL: name}});
             self.amend(&key, &json!({"metadata": metadata})).await?;
         }
@@ -141,6 +155,7 @@ impl<'a> Check<'a> {
                 failure_domain: field("failureDomain"),
                 is_control_plane,
                 version: field("version"),
+                metadata: machine_metadata(&user).to_string(),
             };
             let domains = failure_domains(&infra_cluster);
             if let Some(given) = placement
@@ -182,7 +197,7 @@ impl<'a> Check<'a> {
         if !cluster.has_endpoint() && Object::of(&infra_cluster).has_endpoint() {
             ready["spec"] = json!({"controlPlaneEndpoint": infra_cluster["spec"]["controlPlaneEndpoint"]});
         }
-        self.store(&named(names::CORE_API_VERSION, "Cluster", namespace, cluster.name(), &ready)).await?;
+        self.survey.assume(&named(names::CORE_API_VERSION, "Cluster", namespace, cluster.name(), &ready)).await?;
         Ok(Some((cluster.name().to_owned(), infra_cluster)))
     }
 
@@ -193,7 +208,7 @@ impl<'a> Check<'a> {
             "type": "cluster.x-k8s.io/secret",
             "data": {"value": BOOTSTRAP_DATA},
         });
-        self.store(&named("v1", "Secret", &key.namespace, &secret_name, &secret)).await?;
+        self.survey.assume(&named("v1", "Secret", &key.namespace, &secret_name, &secret)).await?;
         let labels = json!({
             names::CLUSTER_NAME_LABEL: placement.cluster,
             names::CONTROL_PLANE_LABEL: placement.is_control_plane.then_some(""),
@@ -205,8 +220,11 @@ impl<'a> Check<'a> {
             "bootstrap": {"dataSecretName": secret_name},
             "infrastructureRef": reference_to(key),
         });
-        let rest = merge::applied(&json!({}), &json!({"metadata": {"labels": labels}, "spec": spec}));
-        let machine = self.store(&named(names::CORE_API_VERSION, "Machine", &key.namespace, &key.name, &rest)).await?;
-        self.amend(key, &json!({"metadata": {"ownerReferences": owned_by(&machine), "labels": labels}})).await
+        let mut metadata = merge::applied(&placement.metadata.parse().unwrap_or_default(), &json!({"labels": labels}));
+        let rest = merge::applied(&json!({}), &json!({"metadata": metadata, "spec": spec}));
+        let machine =
+            self.survey.assume(&named(names::CORE_API_VERSION, "Machine", &key.namespace, &key.name, &rest)).await?;
+        metadata["ownerReferences"] = owned_by(&machine);
+        self.amend(key, &json!({"metadata": metadata})).await
     }
 }

@@ -1,5 +1,6 @@
 """A stand-in for the cloud. Make it behave like yours, awkward parts included: tests are only as true as this."""
 
+import math
 import os
 from collections import Counter
 from dataclasses import dataclass
@@ -24,7 +25,7 @@ class Server:
     tag: str | None
     size: str
     zone: str | None
-    running_at: float
+    running_at: float  # Infinite once it has been stopped.
     seeded: bool = False
 
     @property
@@ -54,6 +55,9 @@ class Cloud:
             case "GET", ["zones"]:
                 self.count("ListZones")
                 return 200, {"zones": ZONES}
+            case "GET", ["sizes"]:
+                self.count("ListSizes")
+                return 200, {"sizes": SIZES}
             case "GET", ["servers"]:
                 self.count("ListServers")
                 wanted, shown = parse_qsl(url.query), map(self.show, self.servers.values())
@@ -78,13 +82,14 @@ class Cloud:
         return 201, self.show(server)
 
     def show(self, server: Server) -> Json:
+        otherwise = "booting" if math.isfinite(server.running_at) else "stopped"
         return {
             "id": server.id,
             "name": server.name,
             "owner": server.owner,
             "tag": server.tag,
             "size": server.size,
-            "state": "running" if self.now >= server.running_at else "booting",
+            "state": "running" if self.now >= server.running_at else otherwise,
             "address": f"192.0.2.{server.number % 250 + 1}",
         }
 
@@ -106,6 +111,13 @@ class Cloud:
             }
             for server in self.servers.values()
         ]
+
+    def stop(self, name: str) -> bool:
+        """Switches a server off, as a person might, and says whether it was there."""
+        server = next((server for server in self.servers.values() if server.name == name), None)
+        if server:
+            server.running_at = math.inf
+        return server is not None
 
     def remove(self, kind: str, resource_id: str) -> bool:
         return kind == "server" and self.servers.pop(resource_id, None) is not None

@@ -41,6 +41,8 @@ class Simulator:
                 return 200, {**traffic, "mutations": self.cloud.mutations, "calls": self.cloud.calls}
             case "DELETE", ["resources", kind, resource_id]:
                 return (200, {}) if self.cloud.remove(kind, resource_id) else (404, "there is no such resource")
+            case "POST", ["actions", "stop"]:
+                return (200, {}) if self.cloud.stop(body.get("name", "")) else (404, "there is no such server")
             case "POST", ["reset"]:
                 self.reset()
                 return 200, {}

@@ -64,6 +64,8 @@ DESCRIPTOR = {
     ],
     "permissions": {
         "endpoints": [{"description": f"The cloud that each {CLUSTER} names"}],
+        # The requests that change nothing. `capwasm check`, `plan` and `orphans` send no others.
+        "reads": [{"method": "GET", "path": "/**"}],
         "secrets": [
             {"referencedBy": {"kind": f"{CLUSTER}.{GROUP}", "path": "spec.credentialsSecret"}, "verbs": ["read"]},
         ],

@@ -3,11 +3,11 @@
 import json
 
 from wit_world import exports
-from wit_world.imports.types import Outcome, Request
+from wit_world.imports.types import Outcome, Request, Verdict
 
 import api
 import provider
-from host import run
+from host import inquire, run
 
 
 class Descriptor(exports.Descriptor):
@@ -26,3 +26,13 @@ class Lifecycle(exports.Lifecycle):
         # A cluster makes nothing, and the host keeps it until its machines are gone.
         is_cluster = json.loads(request.object)["kind"] == api.CLUSTER
         return run((lambda _: None) if is_cluster else provider.delete_machine, request)
+
+
+class Preflight(exports.Preflight):
+    def check(self, request: Request) -> tuple[Verdict, str]:
+        return inquire(provider.check, request)
+
+
+class Inventory(exports.Inventory):
+    def list_marked(self, request: Request) -> tuple[Verdict, str]:
+        return inquire(provider.list_marked, request)

@@ -17,14 +17,15 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Server:
     id: str
-    is_running: bool
+    name: str
+    state: str
     address: str
     owner: str | None
     tag: str | None
 
     @staticmethod
     def read(fields: Json) -> "Server":
-        return Server(fields["id"], fields["state"] == "running", fields["address"], fields["owner"], fields["tag"])
+        return Server(fields["id"], fields["name"], fields["state"], fields["address"], fields["owner"], fields["tag"])
 
 
 class Cloud:
@@ -39,6 +40,12 @@ class Cloud:
 
     def zones(self) -> list[str]:
         return read(self.send("GET", "/zones"), lambda reply: list(reply["zones"]))
+
+    def sizes(self) -> list[str]:
+        return read(self.send("GET", "/sizes"), lambda reply: list(reply["sizes"]))
+
+    def all_servers(self) -> list[Server]:
+        return read(self.send("GET", "/servers"), lambda reply: [Server.read(fields) for fields in reply["servers"]])
 
     def servers(self, field: str, value: str) -> list[Server]:
         """The servers with this id or owner, oldest first."""

@@ -87,6 +87,12 @@ def run(step: Callable[[Call], None], request: types.Request) -> types.Outcome:
     return types.Outcome(verdict, report)
 
 
+def inquire(step: Callable[[Call], Json], request: types.Request) -> tuple[types.Verdict, str]:
+    """Runs one of the provider's read-only functions, which return a document."""
+    document: Json = {}
+    return run(lambda call: document.update(step(call)), request).verdict, json.dumps(document)
+
+
 def failed_import(error: http.Error | objects.Error) -> NotDone:
     match error.code:
         case http.ErrorCode.DENIED | objects.ErrorCode.DENIED:

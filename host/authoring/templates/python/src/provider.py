@@ -30,8 +30,8 @@ def reconcile_machine(call: Call) -> None:
         raise Permanent("NotOwned", why)
     host.annotate(call, {INSTALLATION: installation})  # The record may have been edited away.
     call.report.provider_id = ID_PREFIX + server.id
-    if not server.is_running:
-        raise Waiting("Booting", f"server {server.id} is booting", seconds=2)
+    if server.state != "running":
+        raise Waiting("NotRunning", f"the server is {server.state}", seconds=2)
     call.report.addresses = [Address(AddressType.INTERNAL_IP, server.address)]
 
 
@@ -50,6 +50,27 @@ def delete_machine(call: Call) -> None:
             host.event("ServerDeleted", f"deleted server {server.id}")
     if any(objection(call, server) is None for server in servers):
         raise Waiting("Deleting", "the server is being deleted", seconds=1)
+
+
+def check(call: Call) -> Json:
+    """For `capwasm check`: looks up each name in the spec, and returns all mistakes."""
+    if call.object["kind"] == api.CLUSTER:
+        connect(call.object).installation()
+        return {}
+    size, sizes = call.object["spec"].get("size", api.DEFAULT_SIZE), connect(call.infra_cluster).sizes()
+    unknown = {"field": "spec.size", "message": f'there is no size "{size}"', "given": size, "choices": sizes}
+    return {"mistakes": [] if size in sizes else [unknown]}
+
+
+def list_marked(call: Call) -> Json:
+    """For `capwasm orphans`. The host works out which of them no machine holds."""
+    common = {"kind": "server", "holder": f"{api.MACHINE}.{api.GROUP}"}
+    marked = [
+        common | {"id": server.id, "name": server.name, "mark": server.owner, "uniqueID": ID_PREFIX + server.id}
+        for server in connect(call.object).all_servers()
+        if server.owner
+    ]
+    return {"marked": marked}
 
 
 def connect(cluster: Json | None) -> Cloud:

@@ -1,9 +1,14 @@
 //! The cloud's API. Names repeat there and each create makes another server, so a name identifies nothing.
 
 use crate::api::ClusterSpec;
-use capwasm_sdk::{http::Request, prelude::*};
+use capwasm_sdk::{descriptor::ReadRule, http::Request, prelude::*};
 use serde::Deserialize;
 use serde_json::Value;
+
+/// The requests that change nothing. `capwasm check`, `plan` and `orphans` send no others.
+pub fn reads() -> Vec<ReadRule> {
+    vec![ReadRule::new("GET", "/**")]
+}
 
 pub struct Cloud {
     url: String,
@@ -13,6 +18,7 @@ pub struct Cloud {
 #[derive(Deserialize)]
 pub struct Server {
     pub id: String,
+    pub name: String,
     pub state: String,
     pub address: String,
     /// The mark of the machine that it was made for.
@@ -29,6 +35,11 @@ struct Account {
 #[derive(Deserialize)]
 struct Servers {
     servers: Vec<Server>,
+}
+
+#[derive(Deserialize)]
+struct Sizes {
+    sizes: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -49,6 +60,14 @@ impl Cloud {
 
     pub fn zones(&self) -> Result<Vec<String>> {
         Ok(self.request("GET", "zones").send()?.error_for_status()?.json::<Zones>()?.zones)
+    }
+
+    pub fn sizes(&self) -> Result<Vec<String>> {
+        Ok(self.request("GET", "sizes").send()?.error_for_status()?.json::<Sizes>()?.sizes)
+    }
+
+    pub fn all_servers(&self) -> Result<Vec<Server>> {
+        Ok(self.request("GET", "servers").send()?.error_for_status()?.json::<Servers>()?.servers)
     }
 
     /// Those with this `id` or `owner`, oldest first. A reply that cannot be read is an error, never an empty list.

@@ -16,6 +16,7 @@ fn provider() -> Provider {
         .kind(Kind::machine::<{{Name}}Machine>().spec_required().unique_id("spec.providerID"))
         .kind(Kind::template::<{{Name}}MachineTemplate>().spec_required())
         .endpoint("The cloud that each {{Name}}Cluster names", None)
+        .reads(cloud::reads)
         .secrets(SecretRule::referenced(credentials, &[SecretVerb::Read]))
 }
 

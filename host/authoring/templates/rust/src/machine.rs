@@ -1,10 +1,10 @@
 //! A machine is one server. A pass may be cut off after any step, so each begins by looking at what exists.
 
 use crate::{api::*, cloud::*};
-use capwasm_sdk::{Mark, Marked, prelude::*};
+use capwasm_sdk::{Checklist, Mark, Marked, prelude::*};
 use serde_json::json;
 
-const ID_PREFIX: &str = "{{name}}://";
+pub const ID_PREFIX: &str = "{{name}}://";
 
 type MachinePass = Pass<{{Name}}Machine>;
 
@@ -24,7 +24,7 @@ impl Reconcile for {{Name}}Machine {
         pass.bind_installation(&installation)?;
         pass.set_provider_id(format!("{ID_PREFIX}{}", server.id));
         if server.state != "running" {
-            return Err(Stop::waiting("Booting", "the server is not running yet").after_seconds(2));
+            return Err(Stop::waiting("NotRunning", format!("the server is {}", server.state)).after_seconds(2));
         }
         pass.set_addresses(vec![Address { type_: AddressType::InternalIp, address: server.address }]);
         Ok(())
@@ -41,6 +41,13 @@ impl Reconcile for {{Name}}Machine {
         servers.iter().try_for_each(|server| cloud.delete_server(server))?;
         // Only a lookup that finds nothing of its own lets the finalizer go.
         if servers.is_empty() { Ok(()) } else { Err(Stop::waiting("Deleting", "its server remains").after_seconds(1)) }
+    }
+
+    /// For `capwasm check`: looks up each name in the spec, and goes on after a mistake.
+    fn check(pass: &mut MachinePass, list: &mut Checklist) -> Result<()> {
+        let (cloud, _) = connect(pass)?;
+        list.among("spec.size", "size", &pass.object.spec.size, cloud.sizes()?);
+        Ok(())
     }
 }
 

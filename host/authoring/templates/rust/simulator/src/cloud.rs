@@ -4,6 +4,7 @@ use crate::http::{Reply, Request};
 use serde_json::{Value, json};
 
 pub const TOKEN: &str = "simulated-api-token";
+const SIZES: [&str; 2] = ["small", "large"];
 const BOOT_SECONDS: f64 = 2.0;
 
 pub struct Cloud {
@@ -15,6 +16,7 @@ struct Server {
     number: u32,
     /// What it was asked for with.
     fields: Value,
+    /// Infinite once it has been stopped.
     runs_from: f64,
     /// It stands for the user's own, and the harness fails a provider that deletes it.
     seeded: bool,
@@ -28,6 +30,7 @@ pub fn route(request: &Request) -> Route {
         // Each process is an installation of its own.
         ("GET", ["account"]) => ("GetAccount", |_, _, _| (200, json!({"id": format!("acct-{}", std::process::id())}))),
         ("GET", ["zones"]) => ("ListZones", |_, _, _| (200, json!({"zones": ["north", "south"]}))),
+        ("GET", ["sizes"]) => ("ListSizes", |_, _, _| (200, json!({"sizes": SIZES}))),
         ("GET", ["servers"]) => ("ListServers", Cloud::list_servers),
         ("POST", ["servers"]) => ("CreateServer", Cloud::create_server),
         ("DELETE", ["servers", _]) => ("DeleteServer", Cloud::delete_server),
@@ -67,6 +70,12 @@ impl Cloud {
         kind == "server" && self.servers.extract_if(.., |server| server.id() == id).count() > 0
     }
 
+    /// Switches a server off, as a person might, and says whether it was there.
+    pub fn stop(&mut self, name: &Value) -> bool {
+        let server = self.servers.iter_mut().find(|server| server.fields["name"] == *name);
+        server.map(|server| server.runs_from = f64::INFINITY).is_some()
+    }
+
     fn list_servers(&mut self, request: &Request, now: f64) -> Reply {
         let is_wanted = |view: &Value| request.query.iter().all(|(field, value)| view[field] == *value);
         (200, json!({"servers": Vec::from_iter(self.servers.iter().map(|server| server.view(now)).filter(is_wanted))}))
@@ -74,7 +83,7 @@ impl Cloud {
 
     fn create_server(&mut self, request: &Request, now: f64) -> Reply {
         let fields = request.body.clone();
-        if fields["size"] != "small" && fields["size"] != "large" {
+        if SIZES.iter().all(|size| fields["size"] != *size) {
             return error(422, &format!("there is no size {}", fields["size"]));
         }
         self.created += 1;
@@ -95,13 +104,14 @@ impl Server {
     }
 
     fn view(&self, now: f64) -> Value {
+        let otherwise = if self.runs_from.is_finite() { "booting" } else { "stopped" };
         json!({
             "id": self.id(),
             "name": self.fields["name"],
             "owner": self.fields["owner"],
             "tag": self.fields["tag"],
             "size": self.fields["size"],
-            "state": if now >= self.runs_from { "running" } else { "booting" },
+            "state": if now >= self.runs_from { "running" } else { otherwise },
             "address": format!("192.0.2.{}", self.number % 250 + 1),
         })
     }

@@ -48,6 +48,7 @@ impl Simulation {
             ("GET", ["resources"]) => return (200, json!(self.cloud.resources(self.now()))),
             ("GET", ["stats"]) => return (200, self.stats()),
             ("DELETE", ["resources", kind, id]) if self.cloud.remove(kind, id) => {}
+            ("POST", ["actions", "stop"]) if self.cloud.stop(&request.body["name"]) => {}
             ("POST", ["reset"]) => *self = Self::new(),
             ("POST", ["advance"]) => self.advanced += request.body["seconds"].as_f64().unwrap_or_default(),
             _ => return (404, json!("there is no such resource or action")),
