@@ -52,6 +52,28 @@ spec:
           spec:
             description: What the plugin whose file has this object's name may do. All else is denied.
             properties:
+              brake:
+                description: Limits how many servers it destroys in a period. There is no limit by default.
+                properties:
+                  allowUntil:
+                    description: >-
+                      Deletions that began until this time, such as 2030-01-01T12:00:00Z, go ahead
+                      and are not counted.
+                    pattern: ^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$
+                    type: string
+                  minutes:
+                    description: The length of the period.
+                    minimum: 1
+                    type: integer
+                  servers:
+                    description: How many servers may be destroyed in the period. With 0, every deletion waits.
+                    maximum: 1000
+                    minimum: 0
+                    type: integer
+                required:
+                - servers
+                - minutes
+                type: object
               digest:
                 description: Runs only the file with this digest.
                 pattern: ^sha256:[0-9a-f]{64}$
@@ -257,6 +279,39 @@ spec:
                 items:
                   type: string
                 type: array
+              reads:
+                description: >-
+                  The requests that change nothing. `capwasm check`, `plan` and `orphans` send no
+                  others.
+                items:
+                  description: Requests that change nothing. The read-only commands send no others.
+                  properties:
+                    method:
+                      description: The HTTP method, in capitals.
+                      type: string
+                    path:
+                      description: >-
+                        The URL's path, where * stands for one segment and ** for any number. Any path
+                        by default.
+                      type: string
+                    query:
+                      additionalProperties:
+                        items:
+                          type: string
+                        type: array
+                      description: >-
+                        Parameters that the query or form must have exactly once, each with the values
+                        that it may have.
+                      type: object
+                    soap:
+                      description: The operations of which a SOAP body must hold exactly one.
+                      items:
+                        type: string
+                      type: array
+                  required:
+                  - method
+                  type: object
+                type: array
               secrets:
                 description: Secrets, other than its machines' bootstrap data.
                 items:
@@ -411,6 +466,34 @@ spec:
             type: object
           status:
             properties:
+              brake:
+                description: >-
+                  What the brake has counted. It is kept here so that it outlasts a restart, and
+                  so that shards share it.
+                properties:
+                  deletions:
+                    description: The servers whose deletion it has let begin lately.
+                    items:
+                      properties:
+                        kind:
+                          type: string
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                        time:
+                          type: string
+                      required:
+                      - namespace
+                      - kind
+                      - name
+                      - time
+                      type: object
+                    type: array
+                  holdingSince:
+                    description: When the brake began to hold deletions.
+                    type: string
+                type: object
               conditions:
                 description: The object's state, with Ready as its summary.
                 items:
