@@ -189,6 +189,11 @@ spec:
     - {method: GET, path: /rest/com/vmware/cis/tagging/category/*}
     - {method: POST, path: /rest/com/vmware/cis/tagging/tag-association, query: {"~action": [list-attached-tags]}}
     - {method: GET, path: /rest/vcenter/cluster/modules/vm/*/members}
+    - {method: GET, path: /rest/com/vmware/content/library/**}
+    - {method: POST, path: /rest/com/vmware/content/library, query: {"~action": [find]}}
+    - {method: POST, path: /rest/com/vmware/content/library/item, query: {"~action": [find]}}
+    - {method: GET, path: /rest/vcenter/vm-template/library-items/*}
+    - {method: POST, path: /rest/com/vmware/vcenter/ovf/library-item/*, query: {"~action": [filter]}}
   settings:
     credentialsNamespace: capv-system
 ---

@@ -35,7 +35,7 @@ impl Checker<'_> {
             (Err(client::Error::Unresolved(unresolved)), Some(given))
                 if unresolved.problem != NameProblem::Ambiguous =>
             {
-                let (what, choices) = self.vcenter.choices(unresolved.problem, self.datacenter, given)?;
+                let (what, choices) = self.vcenter.choices(&unresolved.problem, self.datacenter, given)?;
                 self.at(name.field, |list, field| list.unknown(field, what, given, choices));
                 Ok(None)
             }

@@ -1,7 +1,21 @@
 //! The objects in vCenter that a VM's spec names.
 
 use crate::api::CloneSpec;
-use crate::client::{Name, ObjectType, Ref, Result, Template, VCenter};
+use crate::client::{LibraryItem, Name, ObjectType, Ref, Result, Template, VCenter};
+use capwasm_sdk::Stop;
+
+/// What a VM is made from.
+pub enum Source {
+    Template(Box<Template>),
+    /// The ID of an OVF package in a content library.
+    Ovf(String),
+}
+
+impl From<Template> for Source {
+    fn from(template: Template) -> Self {
+        Self::Template(Box::new(template))
+    }
+}
 
 pub fn datacenter(spec: &CloneSpec) -> Name<'_> {
     Name::new("spec.datacenter", spec.datacenter.as_deref())
@@ -11,8 +25,21 @@ pub fn template_name(spec: &CloneSpec) -> Name<'_> {
     Name::new("spec.template", &*spec.template)
 }
 
-pub fn template(spec: &CloneSpec, vcenter: &VCenter) -> Result<Template> {
-    vcenter.template(datacenter(spec), template_name(spec))
+pub fn library_name(spec: &CloneSpec) -> Option<Name<'_>> {
+    spec.content_library.as_deref().map(|name| Name::new("spec.contentLibrary", name))
+}
+
+pub fn source(spec: &CloneSpec, vcenter: &VCenter) -> Result<Source> {
+    let name = template_name(spec);
+    let Some(library) = library_name(spec) else { return vcenter.template(datacenter(spec), name).map(Source::from) };
+    match vcenter.library_item(library, name)? {
+        LibraryItem::VmTemplate(template) => vcenter.template_at(&template).map(Source::from),
+        LibraryItem::Ovf(item) => Ok(Source::Ovf(item)),
+        LibraryItem::Other(kind) => {
+            let problem = format!("the library item is of type {kind:?}, and neither an OVF package nor a VM template");
+            Err(Stop::invalid_spec(name.field, problem).into())
+        }
+    }
 }
 
 pub fn folder_name(spec: &CloneSpec) -> Name<'_> {

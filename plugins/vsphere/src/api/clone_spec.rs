@@ -8,9 +8,13 @@ use std::collections::BTreeMap;
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct CloneSpec {
-    /// The VM or template to clone: its name, inventory path, object ID or instance UUID.
+    /// The VM or template to clone: its name, inventory path, object ID or instance UUID. With contentLibrary, the name
+    /// or ID of an item there.
     #[schemars(length(min = 1, max = 2048))]
     pub template: String,
+    /// The name or ID of the content library that holds the template, as an OVF package or a VM template.
+    #[schemars(length(min = 1, max = 1024))]
+    pub content_library: Option<String>,
     /// linkedClone (the default) shares the disks of a snapshot, and falls back to fullClone if there is none.
     pub clone_mode: Option<CloneMode>,
     /// The snapshot behind a linked clone. Defaults to the template's current one. One that is named must exist.

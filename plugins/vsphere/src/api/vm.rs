@@ -12,7 +12,7 @@ pub const CLUSTER_RECORD: &str = "wasm.cluster.x-k8s.io/infra-cluster";
 /// The VM's instance UUID: the UID that the object had when it was cloned, or what an adopted VM has.
 pub const INSTANCE_UUID: &str = "vspherevm.infrastructure.cluster.x-k8s.io/instance-uuid";
 
-/// A time and a template, from just before a clone is requested until its VM is up or its failure is certain.
+/// A time and a template or resource pool, from just before a clone is requested until its VM is up or its failure is certain.
 pub const CLONE_REQUESTED: Intent = Intent("vspherevm.infrastructure.cluster.x-k8s.io/clone-requested");
 
 resource!(VSphereVM, API_VERSION, VmSpec, VmStatus, {

@@ -1,6 +1,6 @@
 //! How a call to vCenter fails, and what a user is told of that.
 
-use super::names::ObjectType;
+use super::names::{Name, ObjectType};
 use super::xml::{Element, Ref};
 use capwasm_sdk::{RequestError, Stop, http};
 use serde::{Deserialize, Serialize};
@@ -11,6 +11,8 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub enum Error {
     /// vCenter refused the call, so it had no effect.
     Fault(Fault),
+    /// The REST interface refused the call, so it had no effect.
+    Refused(Stop),
     /// No answer came from vCenter. The call may have had its effect.
     NoAnswer(Stop),
     /// The call never left the host.
@@ -48,10 +50,13 @@ pub struct Unresolved {
     pub message: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum NameProblem {
     NotFound(ObjectType),
     StoragePolicyNotFound,
+    LibraryNotFound,
+    /// With the ID of the library.
+    LibraryItemNotFound(String),
     Ambiguous,
 }
 
@@ -119,10 +124,16 @@ impl Error {
         matches!(self, Self::Unresolved(unresolved) if unresolved.problem == NameProblem::NotFound(object_type))
     }
 
+    /// Whether this is the name that stood for no object, or for several.
+    pub fn is_about(&self, name: Name) -> bool {
+        matches!(self, Self::Unresolved(unresolved) if unresolved.message.starts_with(&format!("{}: ", name.field)))
+    }
+
     /// Whether the account lacks a privilege, for the call or for its login.
     pub fn is_forbidden(&self) -> bool {
         match self {
             Self::Session(cause) => cause.is_forbidden(),
+            Self::Refused(stop) => stop.reason == "NoPermission",
             other => other.fault_kind() == Some(FaultKind::NoPermission),
         }
     }
@@ -130,7 +141,7 @@ impl Error {
 
 impl RequestError for Error {
     fn had_no_effect(&self) -> bool {
-        matches!(self, Self::Fault(_) | Self::NotSent(_) | Self::Session(_))
+        matches!(self, Self::Fault(_) | Self::Refused(_) | Self::NotSent(_) | Self::Session(_))
     }
 }
 
@@ -157,9 +168,11 @@ impl From<Error> for Stop {
             Error::Unresolved(Unresolved { problem, message }) => match problem {
                 NameProblem::NotFound(object_type) => Stop::transient(&format!("{object_type:?}NotFound"), message),
                 NameProblem::StoragePolicyNotFound => Stop::transient("StoragePolicyNotFound", message),
+                NameProblem::LibraryNotFound => Stop::transient("ContentLibraryNotFound", message),
+                NameProblem::LibraryItemNotFound(_) => Stop::transient("LibraryItemNotFound", message),
                 NameProblem::Ambiguous => Stop::transient("AmbiguousName", message),
             },
-            Error::NoAnswer(stop) | Error::NotSent(stop) | Error::Other(stop) => stop,
+            Error::Refused(stop) | Error::NoAnswer(stop) | Error::NotSent(stop) | Error::Other(stop) => stop,
         }
     }
 }

@@ -117,14 +117,16 @@ impl VCenter {
     }
 
     /// What a name that stood for nothing was meant to name, and the names that it could have been.
-    pub fn choices(&self, problem: NameProblem, datacenter: Name, like: &str) -> Result<(&'static str, Vec<String>)> {
+    pub fn choices(&self, problem: &NameProblem, datacenter: Name, like: &str) -> Result<(&'static str, Vec<String>)> {
         let of_type = |inventory: &Inventory, object_type: ObjectType| {
             (object_type.in_words(), inventory.choices(object_type, datacenter, like))
         };
-        Ok(match problem {
+        Ok(match *problem {
             NameProblem::NotFound(vm @ ObjectType::VirtualMachine) => of_type(&self.inventory_with_vms()?, vm),
             NameProblem::NotFound(object_type) => of_type(self.inventory()?, object_type),
             NameProblem::StoragePolicyNotFound => ("storage policy", self.storage_policy_names()?),
+            NameProblem::LibraryNotFound => ("content library", self.names_in_library(None)?),
+            NameProblem::LibraryItemNotFound(ref library) => ("library item", self.names_in_library(Some(library))?),
             NameProblem::Ambiguous => ("single object", Vec::new()),
         })
     }

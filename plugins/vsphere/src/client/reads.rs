@@ -1,5 +1,6 @@
 //! The requests that change nothing in vCenter.
 
+use super::library::{ITEMS, LIBRARIES, OVF_PACKAGES, VM_TEMPLATES};
 use super::modules::MODULES;
 use super::rest::SESSION;
 use super::tags::TAGGING;
@@ -30,5 +31,10 @@ pub fn reads() -> Vec<ReadRule> {
         rest("GET", &format!("{TAGGING}/category/*")),
         rest("POST", &format!("{TAGGING}/tag-association")).query("~action", &["list-attached-tags"]),
         rest("GET", &format!("{MODULES}/vm/*/members")),
+        rest("GET", &format!("{LIBRARIES}/**")),
+        rest("POST", LIBRARIES).query("~action", &["find"]),
+        rest("POST", ITEMS).query("~action", &["find"]),
+        rest("GET", &format!("{VM_TEMPLATES}/*")),
+        rest("POST", &format!("{OVF_PACKAGES}/*")).query("~action", &["filter"]),
     ]
 }

@@ -1,8 +1,9 @@
-//! vCenter's REST interface, which has a session of its own. Only tags and cluster modules need it.
+//! vCenter's REST interface, which has a session of its own. Tags, modules and libraries need it.
 
-use super::{VCenter, error::unexpected};
+use super::VCenter;
+use super::error::{Error, Result, unexpected};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use capwasm_sdk::{Result, Stop, http, log};
+use capwasm_sdk::{Stop, http, log};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 
@@ -43,7 +44,7 @@ impl VCenter {
                     _ => return Err(refusal(&format!("{method} /rest{path}"), &reply)),
                 }
             }
-            self.rest_session.renew(&self.key, || Ok(self.log_in_to_rest()?))?;
+            self.rest_session.renew(&self.key, || self.log_in_to_rest()).map_err(Error::in_session)?;
         }
     }
 
@@ -54,7 +55,7 @@ impl VCenter {
         let reply = self.endpoint.transmit(login)?;
         match reply.status {
             200..=299 => value(&reply).inspect(|token: &String| log::mask(token)),
-            401 => Err(self.rejection()),
+            401 => Err(self.rejection().into()),
             _ => Err(refusal("the REST login", &reply)),
         }
     }
@@ -62,14 +63,16 @@ impl VCenter {
 
 /// A reply without one is not vCenter's, and must not pass for an empty answer.
 fn value<T: DeserializeOwned>(reply: &http::Response) -> Result<T> {
-    let value = reply.json::<Value>()?.get("value").and_then(|value| T::deserialize(value).ok());
-    value.ok_or_else(|| unexpected("the value that was asked for"))
+    let value =
+        reply.json::<Value>().map_err(Error::NoAnswer)?.get("value").and_then(|value| T::deserialize(value).ok());
+    value.ok_or_else(|| Error::NoAnswer(unexpected("the value that was asked for")))
 }
 
-fn refusal(call: &str, reply: &http::Response) -> Stop {
+fn refusal(call: &str, reply: &http::Response) -> Error {
     let error: Value = reply.json().unwrap_or_default();
     let text = error["value"]["messages"][0]["default_message"].as_str().or(error["type"].as_str());
     let text = text.map(|text| format!(": {text}")).unwrap_or_default();
     let reason = if reply.status == 403 { "NoPermission" } else { "RequestFailed" };
-    Stop::transient(reason, format!("{call} was answered with status {}{text}", reply.status))
+    let stop = Stop::transient(reason, format!("{call} was answered with status {}{text}", reply.status));
+    if reply.status < 500 { Error::Refused(stop) } else { Error::NoAnswer(stop) }
 }

@@ -10,14 +10,19 @@ use capwasm_sdk::Stop;
 
 /// A new VM, left powered off.
 pub struct CloneRequest<'a> {
-    pub template: &'a Template,
     pub name: &'a str,
-    pub instance_uuid: &'a str,
     pub folder: Ref,
     pub pool: Ref,
     pub datastore: Ref,
     /// Makes it a linked clone.
     pub snapshot: Option<Ref>,
+    pub configuration: Configuration<'a>,
+}
+
+/// How a new VM differs from its template.
+pub struct Configuration<'a> {
+    pub template: &'a Template,
+    pub instance_uuid: &'a str,
     pub cpus: i32,
     pub cores_per_socket: Option<i32>,
     pub memory_mib: i64,
@@ -86,9 +91,10 @@ impl Allocation {
 
 impl CloneRequest<'_> {
     fn to_call(&self) -> Element {
-        let spec = Element::new("spec").with(self.location()).field("template", false).with(self.config());
+        let spec =
+            Element::new("spec").with(self.location()).field("template", false).with(self.configuration.to_element());
         let spec = self.snapshot.iter().fold(spec.field("powerOn", false), |spec, id| spec.reference("snapshot", id));
-        method("CloneVM_Task", &self.template.object)
+        method("CloneVM_Task", &self.configuration.template.object)
             .reference("folder", &self.folder)
             .field("name", self.name)
             .with(spec)
@@ -100,7 +106,7 @@ impl CloneRequest<'_> {
             None => ("moveAllDiskBackingsAndConsolidate", "moveAllDiskBackingsAndDisallowSharing"),
         };
         // A disk that is not named here would stay on the template's datastore.
-        let disks = self.template.disks.iter().map(|disk| {
+        let disks = self.configuration.template.disks.iter().map(|disk| {
             Element::new("disk")
                 .field("diskId", disk.key())
                 .reference("datastore", &self.datastore)
@@ -114,8 +120,10 @@ impl CloneRequest<'_> {
             .reference("pool", &self.pool)
             .with_all(disks)
     }
+}
 
-    fn config(&self) -> Element {
+impl Configuration<'_> {
+    fn to_element(&self) -> Element {
         let new_nics = self.nics.iter().enumerate().map(|(index, (network, mac))| Nic::addition(index, network, *mac));
         let encrypt = |key: &EncryptionKey| Element::new("crypto").typed("CryptoSpecEncrypt").with(key.0.clone());
         Element::new("config")
@@ -180,6 +188,11 @@ impl VCenter {
 
     pub fn start_clone(&self, request: &CloneRequest) -> Result<String> {
         self.start_task(&request.to_call())
+    }
+
+    /// For a VM that is its own `configuration.template`.
+    pub fn start_configuration(&self, vm: &Ref, configuration: &Configuration) -> Result<String> {
+        self.start_task(&method("ReconfigVM_Task", vm).with(configuration.to_element().renamed("spec")))
     }
 
     pub fn start_reconfiguration(&self, vm: &Ref, change: &Reconfiguration) -> Result<String> {

@@ -95,13 +95,23 @@ impl VCenter {
         found.map(|found| Task::read(&found.own)).transpose()
     }
 
-    /// The IDs of the unfinished clones of a template. vCenter does not say which VM each is making.
-    pub fn running_clones(&self, template: &Ref) -> Result<Vec<String>> {
-        let query = Query::new(template).properties("VirtualMachine", &["name"]).with_recent_tasks("VirtualMachine");
+    /// The IDs of the unfinished clones of a template, or of all unfinished tasks on a resource pool, among which are
+    /// its deployments. vCenter does not say which VM each is making.
+    pub fn running_creations(&self, source: &Ref) -> Result<Vec<String>> {
+        let query = Query::new(source).properties(&source.kind, &["name"]).with_recent_tasks(&source.kind);
         let linked = self.read(&query)?.map(|found| found.linked).unwrap_or_default();
-        let clones =
-            running_tasks(&linked).filter(|task| Operation::of(task.text("info.descriptionId")) == Operation::Clone);
-        Ok(clones.map(|task| task.object.id.clone()).collect())
+        let may_create =
+            |task: &&Properties| !source.is_vm() || Operation::of(task.text("info.descriptionId")) == Operation::Clone;
+        Ok(running_tasks(&linked).filter(may_create).map(|task| task.object.id.clone()).collect())
+    }
+
+    /// The error of the latest of the object's recent tasks that failed.
+    pub fn last_error(&self, object: &Ref) -> Result<Option<String>> {
+        let query = Query::new(object).properties(&object.kind, &["name"]).follow_once(&object.kind, "recentTask");
+        let linked = self.read(&query.properties("Task", &["info"]))?.map(|found| found.linked).unwrap_or_default();
+        let failed = linked.iter().filter_map(|task| task.get("info")).filter(|info| info.get("error").is_some());
+        let latest = failed.max_by_key(|info| info.text_at("completeTime"));
+        Ok(latest.and_then(|info| info.get("error")).map(|error| Fault::localized(error).message))
     }
 }
 

@@ -47,6 +47,9 @@ pub struct Vm {
     pub bios_uuid: String,
     pub instance_uuid: String,
     pub is_template: bool,
+    pub notes: String,
+    /// It was deployed from an OVF package, and still has that package's hardware. The caller tells from the notes.
+    pub is_unfinished: bool,
     /// Its .vmx file, such as `[datastore] m1/m1.vmx`.
     pub file: String,
     pub power: Power,
@@ -101,6 +104,8 @@ impl Vm {
             bios_uuid: own.text("config.uuid").to_owned(),
             instance_uuid: own.text("config.instanceUuid").to_owned(),
             is_template: own.text("config.template") == "true",
+            notes: own.text("config.annotation").to_owned(),
+            is_unfinished: false,
             file: own.text("config.files.vmPathName").to_owned(),
             power: power(&own),
             host: host(&linked),
@@ -171,7 +176,7 @@ impl VCenter {
     pub fn vm(&self, vm: &Ref, detail: Detail) -> Result<Option<Vm>> {
         let identity = ["name", "config.uuid", "config.instanceUuid", "config.template", "config.files.vmPathName"];
         let query = |more: [&str; 2]| {
-            let state = ["config.extraConfig", DEVICES, POWER_STATE];
+            let state = ["config.annotation", "config.extraConfig", DEVICES, POWER_STATE];
             Query::new(vm).properties(VM, &[&identity[..], &state, &more].concat())
         };
         let query = match detail {
@@ -233,9 +238,13 @@ impl VCenter {
             Some(template) if name.is_none_or(|name| name == template.name) => Ok(template),
             _ => {
                 self.forget(&question);
-                self.read_template(&locate()?.0)?.ok_or_else(|| unexpected("the template").into())
+                self.template_at(&locate()?.0)
             }
         }
+    }
+
+    pub fn template_at(&self, vm: &Ref) -> Result<Template> {
+        self.read_template(vm)?.ok_or_else(|| unexpected("the template").into())
     }
 
     /// With the name by which it was found, if it was.

@@ -23,6 +23,10 @@ impl Ref {
         Self { kind: kind.to_owned(), id: id.to_owned() }
     }
 
+    pub fn is_vm(&self) -> bool {
+        self.kind == "VirtualMachine"
+    }
+
     /// Reads what `Display` writes.
     pub fn parse(text: &str) -> Option<Self> {
         text.split_once(':').map(|(kind, id)| Self::new(kind, id))

@@ -1,11 +1,12 @@
 //! `capwasm check` for a VM that is yet to be made: the lookups of its clone, and the privileges for its whole life.
 
-use super::{addresses, allocation, creation, disks, metadata, vcenter::address};
+use super::{addresses, allocation, creation, deployment, disks, metadata, vcenter::address};
 use crate::api::{CloneSpec, VSphereCluster};
 use crate::checker::Checker;
-use crate::client::{Name, ObjectType, Ref};
+use crate::client::{Name, ObjectType, Ref, Template};
+use crate::connection;
+use crate::inventory::{self, Source};
 use crate::zone::Placement;
-use crate::{connection, inventory};
 use capwasm_sdk::{Checklist, prelude::*};
 
 pub fn new_vm<K: Resource>(
@@ -25,9 +26,13 @@ pub fn new_vm<K: Resource>(
     if datacenter(checker)?.is_none() {
         return Ok(());
     }
-    let grows_disks = template(spec, checker)?;
     let folder = checker.found(inventory::folder_name(spec), inventory::folder(spec, &vcenter))?;
     let pool = checker.found(inventory::pool_name(spec), inventory::pool(spec, &vcenter))?;
+    let grows_disks = match source(spec, checker)? {
+        Some(Source::Template(found)) => template(spec, &found, checker)?,
+        Some(Source::Ovf(_)) => ovf_package(spec, folder.as_ref(), pool.as_ref(), checker)?,
+        None => false,
+    };
     storage(spec, pool.as_ref(), checker)?;
     networks(spec, checker)?;
     let (Some(folder), Some(pool)) = (&folder, &pool) else { return Ok(()) };
@@ -74,17 +79,33 @@ fn tags(spec: &CloneSpec, checker: &mut Checker) -> Result<()> {
     Ok(())
 }
 
+fn source(spec: &CloneSpec, checker: &mut Checker) -> Result<Option<Source>> {
+    let source = inventory::source(spec, checker.vcenter);
+    let library =
+        inventory::library_name(spec).filter(|library| source.as_ref().is_err_and(|error| error.is_about(*library)));
+    checker.found(library.unwrap_or(inventory::template_name(spec)), source)
+}
+
+/// Returns whether any of its disks may grow. Their sizes show only once it is deployed.
+fn ovf_package(spec: &CloneSpec, folder: Option<&Ref>, pool: Option<&Ref>, checker: &mut Checker) -> Result<bool> {
+    checker.list.extend(deployment::violations(spec));
+    for (field, place, object) in
+        [("spec.folder", "the folder", folder), ("spec.resourcePool", "the resource pool", pool)]
+    {
+        object.into_iter().try_for_each(|object| checker.privileges(field, place, &[object], &["VApp.Import"]))?;
+    }
+    Ok(spec.disk_gib.is_some() || !spec.additional_disks_gib.is_empty())
+}
+
 /// Returns whether any of its disks would grow.
-fn template(spec: &CloneSpec, checker: &mut Checker) -> Result<bool> {
-    let name = inventory::template_name(spec);
-    let Some(template) = checker.found(name, inventory::template(spec, checker.vcenter))? else { return Ok(false) };
+fn template(spec: &CloneSpec, template: &Template, checker: &mut Checker) -> Result<bool> {
     let privilege = match template.is_template {
         true => "VirtualMachine.Provisioning.DeployTemplate",
         false => "VirtualMachine.Provisioning.Clone",
     };
-    checker.privileges(name.field, "the template", &[&template.object], &[privilege])?;
-    checker.attempt("spec.dataDisks", disks::additions(spec, &template))?;
-    if checker.attempt("spec.snapshot", creation::snapshot(spec, &template))? != Some(None) {
+    checker.privileges("spec.template", "the template", &[&template.object], &[privilege])?;
+    checker.attempt("spec.dataDisks", disks::additions(spec, template))?;
+    if checker.attempt("spec.snapshot", creation::snapshot(spec, template))? != Some(None) {
         return Ok(false);
     }
     let grown = checker.attempt("spec.diskGiB", creation::resized_disks(spec, &template.disks))?;

@@ -1,38 +1,65 @@
 //! From a VSphereVM's spec to a clone.
 
 use super::disks::KIB_PER_GIB;
-use super::{VmPass, allocation, bootstrap, disks, ownership, record, tasks};
-use crate::api::{CloneMode, CloneSpec};
-use crate::client::{CloneRequest, Disk, FaultKind, Name, Network, Operation, Ref, Template, VCenter, Vm};
-use crate::inventory;
+use super::{VmPass, allocation, bootstrap, deployment, disks, ownership, record, tasks};
+use crate::api::{CloneMode, CloneSpec, VSphereVM};
+use crate::client::{
+    CloneRequest, Configuration, Disk, FaultKind, Name, Network, Operation, Ref, Template, VCenter, Vm,
+};
+use crate::inventory::{self, Source};
 use capwasm_sdk::prelude::*;
 
-/// `Ok` means that the clone is over already, or that the name is taken.
-pub fn clone_template(pass: &mut VmPass, vcenter: &VCenter) -> Result<()> {
+/// `Ok` means that the VM is there already, or that the name is taken.
+pub fn create(pass: &mut VmPass, vcenter: &VCenter) -> Result<()> {
     tasks::await_name(pass)?;
     tasks::await_turn(pass, Operation::Clone)?;
+    match inventory::source(&pass.object.spec.vm, vcenter)? {
+        Source::Template(template) => clone_template(pass, vcenter, &template),
+        Source::Ovf(item) => deployment::deploy(pass, vcenter, &item),
+    }
+}
+
+fn clone_template(pass: &mut VmPass, vcenter: &VCenter, template: &Template) -> Result<()> {
     let object = pass.object.clone();
     let spec = &object.spec.vm;
+    let (pool, snapshot) = (inventory::pool(spec, vcenter)?, snapshot(spec, template)?);
+    let request = CloneRequest {
+        name: object.name(),
+        folder: inventory::folder(spec, vcenter)?,
+        datastore: datastore(spec, &pool, vcenter)?,
+        configuration: configuration(pass, &object, template, snapshot.is_some(), vcenter)?,
+        pool,
+        snapshot,
+    };
+    if request.snapshot.is_some() && resized_disks(spec, &template.disks).is_ok_and(|grown| !grown.is_empty()) {
+        let message =
+            "a linked clone's disks keep the template's sizes; for those in the spec, set cloneMode to fullClone";
+        log::warning_event("DiskSizeIgnored", message);
+    }
+    send(pass, vcenter, &request)
+}
+
+/// Call it after the other lookups, so that a mistake elsewhere in the spec does not cost an encryption key at each try.
+pub fn configuration<'a>(
+    pass: &VmPass,
+    object: &'a Object<VSphereVM>,
+    template: &'a Template,
+    is_linked: bool,
+    vcenter: &VCenter,
+) -> Result<Configuration<'a>> {
+    let spec = &object.spec.vm;
     let (cpu_allocation, memory_allocation) = allocation::of(spec)?;
-    let template = inventory::template(spec, vcenter)?;
-    let pool = inventory::pool(spec, vcenter)?;
-    let snapshot = snapshot(spec, &template)?;
     let macs = spec.network.devices.iter().map(|device| device.mac_addr.as_deref());
     let encryption_policy = inventory::encryption_policy_name(spec);
     let mut extra_config = bootstrap::extra_config(&pass.bootstrap_data()?);
     extra_config.extend(spec.custom_vmx_keys.clone().unwrap_or_default());
-    let new_disks = disks::additions(spec, &template)?;
-    extra_config.extend([ownership::mark(&object), disks::record(&template.slots_with(&new_disks))]);
-    let request = CloneRequest {
-        template: &template,
-        name: object.name(),
-        instance_uuid: record::instance_uuids(&object)[0],
-        folder: inventory::folder(spec, vcenter)?,
-        datastore: system::choose(&datastores(spec, &pool, vcenter)?).cloned().unwrap_or_default(),
-        pool,
-        resized_disks: if snapshot.is_some() { Vec::new() } else { resized_disks(spec, &template.disks)? },
+    let new_disks = disks::additions(spec, template)?;
+    extra_config.extend([ownership::mark(object), disks::record(&template.slots_with(&new_disks))]);
+    Ok(Configuration {
+        template,
+        instance_uuid: record::instance_uuids(object)[0],
+        resized_disks: if is_linked { Vec::new() } else { resized_disks(spec, &template.disks)? },
         new_disks,
-        snapshot,
         cpus: spec.cpus(),
         cores_per_socket: spec.num_cores_per_socket.filter(|&cores| cores > 0),
         memory_mib: spec.memory_mib(),
@@ -45,26 +72,20 @@ pub fn clone_template(pass: &mut VmPass, vcenter: &VCenter) -> Result<()> {
         migrate_encryption: spec.migrate_encryption.as_deref(),
         ft_encryption_mode: spec.ft_encryption_mode.as_deref(),
         encryption_policy: encryption_policy.map(|name| vcenter.storage_policy(name)).transpose()?,
-        // Last, so that a mistake elsewhere in the spec does not cost a key at each try.
         encryption_key: spec.crypto_key_id.as_deref().map(|provider| vcenter.generate_key(provider)).transpose()?,
-    };
-    if request.snapshot.is_some() && resized_disks(spec, &template.disks).is_ok_and(|grown| !grown.is_empty()) {
-        let message =
-            "a linked clone's disks keep the template's sizes; for those in the spec, set cloneMode to fullClone";
-        log::warning_event("DiskSizeIgnored", message);
-    }
-    send(pass, vcenter, &request)
+    })
 }
 
 fn send(pass: &mut VmPass, vcenter: &VCenter, request: &CloneRequest) -> Result<()> {
     // After a crash, an earlier attempt's tasks must not be taken for this one's.
     pass.save_status()?;
-    let sent =
-        record::request_clone(pass, &request.template.object, &vcenter.id()?, || match vcenter.start_clone(request) {
+    let sent = record::request_clone(pass, &request.configuration.template.object, &vcenter.id()?, || {
+        match vcenter.start_clone(request) {
             // An earlier request may have taken the name, so the record stays.
             Err(error) if error.fault_kind() == Some(FaultKind::DuplicateName) => Ok(None),
             other => other.map(Some),
-        });
+        }
+    });
     if record::clone_requested(&pass.object).is_some() {
         let status = &mut pass.object.status;
         status.clone_mode =
@@ -78,7 +99,7 @@ fn send(pass: &mut VmPass, vcenter: &VCenter, request: &CloneRequest) -> Result<
     Ok(tasks::follow(pass, vcenter).map(drop)?)
 }
 
-fn networks(spec: &CloneSpec, vcenter: &VCenter) -> Result<Vec<Network>> {
+pub fn networks(spec: &CloneSpec, vcenter: &VCenter) -> Result<Vec<Network>> {
     let networks = spec.network.devices.iter().enumerate().map(|(index, device)| {
         let field = inventory::network_field(index);
         Ok(vcenter.network(inventory::datacenter(spec), Name::new(&field, &*device.network_name))?)
@@ -130,6 +151,10 @@ pub fn resized_disks(spec: &CloneSpec, disks: &[Disk]) -> Result<Vec<Disk>> {
         resized.extend((kib > disk.size_kib()).then(|| disk.clone().resized(kib)));
     }
     Ok(resized)
+}
+
+pub fn datastore(spec: &CloneSpec, pool: &Ref, vcenter: &VCenter) -> Result<Ref> {
+    Ok(system::choose(&datastores(spec, pool, vcenter)?).cloned().unwrap_or_default())
 }
 
 /// Those that the VM may go to. There is at least one.

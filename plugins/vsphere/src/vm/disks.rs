@@ -3,13 +3,13 @@
 use super::{VmPass, tasks};
 use crate::api::CloneSpec;
 use crate::client::{Detail, Disk, DiskAdditions, Error, NewDisk, Operation, Reconfiguration, Template, VCenter, Vm};
-use crate::inventory;
+use crate::inventory::{self, Source};
 use capwasm_sdk::prelude::*;
 
 pub const KIB_PER_GIB: i64 = 1024 * 1024;
 
 /// The slots of the disks that the clone made.
-const SLOTS_KEY: &str = "capwasm.disks";
+pub const SLOTS_KEY: &str = "capwasm.disks";
 
 /// The entry for a clone's advanced configuration.
 pub fn record(slots: &[String]) -> (String, String) {
@@ -55,9 +55,9 @@ fn own_slots(pass: &VmPass, vcenter: &VCenter, vm: &Vm) -> Result<Option<Vec<Str
     if vm.disks.len() <= 1 + spec.data_disks.len() {
         return Ok(None);
     }
-    match inventory::template(spec, vcenter) {
-        Ok(template) => Ok(additions(spec, &template).ok().map(|added| template.slots_with(&added))),
-        Err(Error::Unresolved(_)) => Ok(None),
+    match inventory::source(spec, vcenter) {
+        Ok(Source::Template(template)) => Ok(additions(spec, &template).ok().map(|added| template.slots_with(&added))),
+        Ok(Source::Ovf(_)) | Err(Error::Unresolved(_)) => Ok(None),
         Err(error) => Err(error.into()),
     }
 }

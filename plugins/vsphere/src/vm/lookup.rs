@@ -2,15 +2,17 @@
 
 use super::error::{Error, Result};
 use super::ownership::{self, Ownership};
-use super::{VmPass, record, tasks};
+use super::{VmPass, deployment, record, tasks};
 use crate::client::{self, Detail, Operation, Ref, VCenter, Vm};
-use crate::inventory;
+use crate::inventory::{self, Source};
 use capwasm_sdk::prelude::*;
 
 /// How long a request that got no answer may take to show up as a task.
 const REQUEST_TRANSIT_SECONDS: i64 = 20;
 /// A request is stamped with the start of its pass, and may be sent so much later.
 const MAX_PASS_SECONDS: i64 = 60;
+/// The library service prepares a deployment before anything of it shows in the inventory.
+const DEPLOYMENT_START_SECONDS: i64 = 280;
 
 pub enum Lookup {
     Found(Box<Vm>),
@@ -49,9 +51,13 @@ fn clone_requested(pass: &VmPass, vcenter: &VCenter) -> Result<Option<record::Cl
     let Some(at) = object.metadata.deletion_timestamp.filter(|_| recorded.is_none() && has_signs) else {
         return Ok(recorded);
     };
-    match inventory::template(&object.spec.vm, vcenter) {
+    let source = inventory::source(&object.spec.vm, vcenter).and_then(|source| match source {
+        Source::Template(template) => Ok(template.object),
+        Source::Ovf(_) => inventory::pool(&object.spec.vm, vcenter),
+    });
+    match source {
         Err(client::Error::Unresolved(_)) => Ok(None),
-        template => Ok(Some(record::CloneRequested { at, template: template?.object })),
+        source => Ok(Some(record::CloneRequested { at, source: source? })),
     }
 }
 
@@ -73,11 +79,12 @@ pub fn is_in(pass: &VmPass, vcenter: &VCenter) -> Result<bool> {
 /// set only shrinks, so a template that is never idle does not hold this up for ever.
 fn await_possible_clones(pass: &mut VmPass, vcenter: &VCenter, request: &record::CloneRequested) -> Result<()> {
     // vCenter refuses a second clone for its name, but nothing would clear up after a deletion that ended too soon.
-    let grace = REQUEST_TRANSIT_SECONDS + if pass.object.is_deleting() { MAX_PASS_SECONDS } else { 0 };
+    let margin = if request.source.is_vm() { MAX_PASS_SECONDS } else { DEPLOYMENT_START_SECONDS };
+    let grace = REQUEST_TRANSIT_SECONDS + if pass.object.is_deleting() { margin } else { 0 };
     if system::now().duration_since(request.at).as_secs().abs() < grace {
         return Err(tasks::wait_for(pass, Operation::Clone).into());
     }
-    let mut running = vcenter.running_clones(&request.template)?;
+    let mut running = vcenter.running_creations(&request.source)?;
     let earlier = &pass.object.status.possible_clone_tasks;
     running.retain(|task| earlier.is_empty() || earlier.contains(task));
     if running.is_empty() {
@@ -140,7 +147,7 @@ fn judged(pass: &mut VmPass, vm: Vm, bios_uuid: Option<&str>) -> Result<Lookup> 
 /// One call in place of two, and it also sees a VM that a storage outage hides from searches.
 fn by_reference(pass: &VmPass, vcenter: &VCenter) -> Result<Option<Vm>> {
     let reference = pass.object.status.vm_ref.as_deref().and_then(Ref::parse);
-    read(pass, vcenter, reference.filter(|reference| reference.kind == "VirtualMachine"))
+    read(pass, vcenter, reference.filter(Ref::is_vm))
 }
 
 pub fn by_instance_uuid(pass: &VmPass, vcenter: &VCenter) -> Result<Option<Vm>> {
@@ -208,6 +215,6 @@ fn read(pass: &VmPass, vcenter: &VCenter, reference: Option<Ref>) -> Result<Opti
             );
             Err(Stop::waiting("VirtualMachineInaccessible", message).after_seconds(10).into())
         }
-        other => Ok(other),
+        other => Ok(other.map(deployment::recognize)),
     }
 }

@@ -8,6 +8,7 @@ mod bootstrap_removal;
 pub mod check;
 mod creation;
 mod deletion;
+mod deployment;
 mod disks;
 mod error;
 mod hardware;
@@ -75,7 +76,8 @@ fn provision(pass: &mut VmPass, vcenter: &VCenter) -> error::Result<()> {
     let bios_uuid = record::bios_uuid(pass)?;
     // The pools can answer while the template is being cloned.
     let claimed = bios_uuid.is_none().then(|| addresses::claim(pass)).transpose()?;
-    let mut vm = find_or_clone(pass, vcenter, bios_uuid.as_deref())?;
+    let vm = find_or_clone(pass, vcenter, bios_uuid.as_deref())?;
+    let mut vm = deployment::finish(pass, vcenter, vm)?;
     hardware::upgrade(pass, vcenter, &vm)?;
     hardware::add_pci_devices(pass, vcenter, &vm)?;
     if let Some(devices) = network_devices(pass, &vm, claimed)? {
@@ -98,7 +100,7 @@ fn find_or_clone(pass: &mut VmPass, vcenter: &VCenter, bios_uuid: Option<&str>) 
     }
     refuse(pass.object.spec.vm.violations())?;
     addresses::check_static(&pass.object.spec.vm.network.devices)?;
-    creation::clone_template(pass, vcenter)?;
+    creation::create(pass, vcenter)?;
     Ok(usable(lookup::find(pass, vcenter, bios_uuid)?, bios_uuid)?
         .ok_or_else(|| tasks::wait_for(pass, Operation::Clone))?)
 }

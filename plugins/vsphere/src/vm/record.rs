@@ -7,7 +7,8 @@ use capwasm_sdk::{jiff::Timestamp, prelude::*};
 
 pub struct CloneRequested {
     pub at: Timestamp,
-    pub template: Ref,
+    /// What has the task: the template, or the resource pool into which an OVF package is deployed.
+    pub source: Ref,
 }
 
 pub fn recorded_instance_uuid(vm: &Object<VSphereVM>) -> Option<&str> {
@@ -39,24 +40,19 @@ pub fn bios_uuid(pass: &VmPass) -> Result<Option<String>> {
 }
 
 pub fn clone_requested(vm: &Object<VSphereVM>) -> Option<CloneRequested> {
-    let (at, template) = CLONE_REQUESTED.subject(vm)?.split_once(' ')?;
-    Some(CloneRequested { at: at.parse().ok()?, template: Ref::parse(template)? })
+    let (at, source) = CLONE_REQUESTED.subject(vm)?.split_once(' ')?;
+    Some(CloneRequested { at: at.parse().ok()?, source: Ref::parse(source)? })
 }
 
 /// Notes the request before `send` makes it, so that whoever comes after a crash knows to look for its task.
 pub fn request_clone<T>(
     pass: &mut VmPass,
-    template: &Ref,
+    source: &Ref,
     vcenter: &str,
     send: impl FnOnce() -> client::Result<T>,
 ) -> Result<T> {
     let instance_uuid = instance_uuids(&pass.object)[0].to_owned();
-    CLONE_REQUESTED.send(
-        pass,
-        &format!("{:.0} {template}", system::now()),
-        |vm| locate(vm, vcenter, instance_uuid),
-        send,
-    )
+    CLONE_REQUESTED.send(pass, &format!("{:.0} {source}", system::now()), |vm| locate(vm, vcenter, instance_uuid), send)
 }
 
 fn locate(object: &mut Object<VSphereVM>, vcenter: &str, instance_uuid: String) {

@@ -69,6 +69,17 @@ pub fn note_started(pass: &mut VmPass, operation: Operation, id: String) {
     track(pass, |tracker| tracker.started(reason, &step, id));
 }
 
+/// For a creation that has no task to note.
+pub fn announce_creation(pass: &VmPass) {
+    log::event(tasks::CREATING, &step(pass, Operation::Clone));
+}
+
+/// Notes a failure that came without a task, so that the operation is tried again after a pause.
+pub fn fail(pass: &mut VmPass, operation: Operation, error: &str) -> Stop {
+    let step = step(pass, operation);
+    track(pass, |tracker| tracker.fail(&step, error))
+}
+
 /// Starts and records a task on an idle VM. A busy one may be doing just this, for a request whose answer was lost.
 pub fn start(
     pass: &mut VmPass,

@@ -59,6 +59,9 @@ type state struct {
 	// diskEdits waits for each clone, by its instance UUID.
 	diskEdits map[string][]*types.VirtualDisk
 
+	// libraryItems goes by their IDs.
+	libraryItems map[string]libraryItem
+
 	rest *rest.Client
 	// categories maps each tag category's name to its ID.
 	categories map[string]string
@@ -107,6 +110,7 @@ func build(env *control.Env) (control.Simulator, error) {
 		"VSPHERE_STORAGE_POLICY":        "vSAN Default Storage Policy",
 		"VSPHERE_TEMPLATE":              "DC0_C0_RP0_VM0",
 	}
+	v.declareNames()
 	control.Action(env, "sessions", v.countSessions)
 	control.Action(env, "session-tokens", v.listTokens)
 	control.Action(env, "expire-sessions", v.expireSessions)
@@ -126,6 +130,7 @@ func build(env *control.Env) (control.Simulator, error) {
 	control.Action(env, "add-compute-cluster", administer(v, administrator.addComputeCluster))
 	control.Action(env, "add-host-group", administer(v, administrator.addHostGroup))
 	control.Action(env, "add-key-provider", administer(v, administrator.addKeyProvider))
+	control.Action(env, "add-library-item", administer(v, administrator.addLibraryItem))
 	control.Action(env, "add-tag", v.addTag)
 	return v, err
 }
@@ -140,17 +145,18 @@ func (v *vcenter) Reset() error {
 	about := &model.ServiceContent.About
 	about.Version, about.ApiVersion, about.FullName = "8.0.3", "8.0.3.0", "VMware vCenter Server 8.0.3 (simulated)"
 	v.state = &state{
-		model:      model,
-		changes:    &changes{},
-		password:   initialPassword,
-		sessions:   sessions{},
-		seeded:     map[types.ManagedObjectReference]bool{},
-		bystanders: map[types.ManagedObjectReference]bool{},
-		diskEdits:  map[string][]*types.VirtualDisk{},
-		categories: map[string]string{},
-		bootTime:   defaultBootTime,
-		guests:     map[types.ManagedObjectReference]*guest{},
-		taskPlans:  map[string]taskPlan{},
+		model:        model,
+		changes:      &changes{},
+		password:     initialPassword,
+		sessions:     sessions{},
+		seeded:       map[types.ManagedObjectReference]bool{},
+		bystanders:   map[types.ManagedObjectReference]bool{},
+		diskEdits:    map[string][]*types.VirtualDisk{},
+		categories:   map[string]string{},
+		libraryItems: map[string]libraryItem{},
+		bootTime:     defaultBootTime,
+		guests:       map[types.ManagedObjectReference]*guest{},
+		taskPlans:    map[string]taskPlan{},
 	}
 	if err := model.Create(); err != nil {
 		return err

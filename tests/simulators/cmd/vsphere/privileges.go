@@ -27,6 +27,7 @@ var documentedPrivileges = []string{
 	"Resource.AssignVMToPool",
 	"StorageProfile.View",
 	"VApp.ApplicationConfig",
+	"VApp.Import",
 	"VirtualMachine.Config.AddNewDisk",
 	"VirtualMachine.Config.AddRemoveDevice",
 	"VirtualMachine.Config.AdvancedConfig",
@@ -191,7 +192,8 @@ func forOtherServices(call request) (n needs) {
 	n.when(strings.HasPrefix(call.Call, "Pbm") && call.Call != "PbmRetrieveServiceContent", "StorageProfile.View")
 	n.when(changesByREST && tags, "InventoryService.Tagging.AttachTag", "InventoryService.Tagging.ObjectAttachable")
 	n.when(changesByREST && modules, "Host.Inventory.EditCluster")
-	n.when(changesByREST && !tags && !modules, unlistedPrivilege)
+	n.when(call.Call == deployCall, "VApp.Import", "Datastore.AllocateSpace", "Network.Assign", "VirtualMachine.Config.AddNewDisk")
+	n.when(changesByREST && !tags && !modules && call.Call != deployCall, unlistedPrivilege)
 	return n
 }
 

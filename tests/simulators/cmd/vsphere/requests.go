@@ -22,7 +22,7 @@ const requestsKept = 5000
 var (
 	soapRead = regexp.MustCompile(`^(Pbm)?(Retrieve|ContinueRetrieve|CancelRetrieve|Find|Query|Check|Fetch|List|Log(in|out)|` +
 		`HasPrivilege|Session|CurrentTime|(Cancel)?WaitFor|(Create|Destroy|Modify)\w*(View|Filter|Collector))`)
-	restRead = regexp.MustCompile(`^GET |/session\b|action=(list|get)`)
+	restRead = regexp.MustCompile(`^GET |/session\b|action=(list|get|find|filter)`)
 	restID   = regexp.MustCompile(`id:[^/]+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 )
 
@@ -48,6 +48,8 @@ func (v *vcenter) serve(w http.ResponseWriter, r *http.Request) {
 		writeFault(reply, "ClientFaultCode", err.Error(), "InvalidRequest", "")
 	} else if privilege := v.missing(forOtherServices(call)); privilege != "" {
 		refusePrivilege(reply, call, privilege)
+	} else if slices.Contains([]string{deployCall, filterCall, templateCall}, call.Call) {
+		v.serveLibraryItem(reply, r, call)
 	} else if strings.HasPrefix(call.Call, "WaitFor") {
 		v.env.Unlocked(func() { service.ServeHTTP(reply, r) })
 	} else {

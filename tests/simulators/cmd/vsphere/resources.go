@@ -84,6 +84,7 @@ func (v *vcenter) details(vm *simulator.VirtualMachine) map[string]any {
 		"disksKiB":        disks,
 		"networks":        networks,
 		"addresses":       addresses,
+		"notes":           vm.Config.Annotation,
 		"extraConfig":     extraConfig(vm),
 		"folder":          v.nameOf(vm.Parent),
 		"resourcePool":    v.nameOf(vm.ResourcePool),

@@ -15,7 +15,9 @@ import (
 	"capwasm.example/simulators/control"
 )
 
-var plannableCalls = []string{"CloneVM_Task", "ReconfigVM_Task", "PowerOnVM_Task", "PowerOffVM_Task", "Destroy_Task"}
+var plannableCalls = []string{"CloneVM_Task", "ReconfigVM_Task", "PowerOnVM_Task", "PowerOffVM_Task", "Destroy_Task", deployPlan}
+
+const plannedFailure = "A general system error occurred: planned failure"
 
 // taskPlan says how a call's tasks go from now on. They take effect only when they end.
 type taskPlan struct {
@@ -99,30 +101,44 @@ func (p *plannedVM) DestroyTask(ctx *simulator.Context, r *types.Destroy_Task) s
 // start publishes a running task, which makes the real call when its time is up and takes over the outcome.
 func (p *plannedVM) start(ctx *simulator.Context, description string, call func() soap.HasFault) types.ManagedObjectReference {
 	v := p.vcenter
-	plan := v.taskPlans[p.call]
-	fails := plan.Failures > 0
-	plan.Failures--
-	v.taskPlans[p.call] = plan
-
-	// govmomi numbers its own tasks from 1.
-	v.plannedTasks++
-	task := simulator.CreateTask(p.VirtualMachine, description, nil)
-	task.Self = types.ManagedObjectReference{Type: "Task", Value: fmt.Sprint("task-", 1_000_000_000+v.plannedTasks)}
-	task.Info.Key, task.Info.Task, task.Info.Name = task.Self.Value, task.Self, p.call
-	task.Info.State, task.Info.StartTime = types.TaskInfoStateRunning, types.NewTime(v.env.Clock.Now())
-	ctx.Map.Put(task)
-
+	plan, fails := v.nextPlan(p.call)
+	task := v.publishTask(ctx, p.VirtualMachine, description, p.call)
 	v.env.Clock.After(plan.Seconds.Duration(), func() {
-		outcome := failed(&types.SystemError{Reason: "planned failure"}, "A general system error occurred: planned failure")
+		outcome := failed(&types.SystemError{Reason: "planned failure"}, plannedFailure)
 		if !fails {
 			outcome = v.runTask(ctx, p.VirtualMachine, call)
 		}
-		info := task.Info
-		info.State, info.Result, info.Error = outcome.State, outcome.Result, outcome.Error
-		info.CompleteTime = types.NewTime(v.env.Clock.Now())
-		ctx.Map.AtomicUpdate(ctx, task, []types.PropertyChange{{Name: "info", Val: info}})
+		v.endTask(ctx, task, outcome)
 	})
 	return task.Self
+}
+
+// nextPlan uses up one of the call's planned failures, if it has any.
+func (v *vcenter) nextPlan(call string) (plan taskPlan, fails bool) {
+	plan = v.taskPlans[call]
+	fails = plan.Failures > 0
+	plan.Failures--
+	v.taskPlans[call] = plan
+	return plan, fails
+}
+
+// publishTask shows a running task among the entity's recent ones.
+func (v *vcenter) publishTask(ctx *simulator.Context, entity mo.Reference, description, call string) *simulator.Task {
+	// govmomi numbers its own tasks from 1.
+	v.plannedTasks++
+	task := simulator.CreateTask(entity, description, nil)
+	task.Self = types.ManagedObjectReference{Type: "Task", Value: fmt.Sprint("task-", 1_000_000_000+v.plannedTasks)}
+	task.Info.Key, task.Info.Task, task.Info.Name = task.Self.Value, task.Self, call
+	task.Info.State, task.Info.StartTime = types.TaskInfoStateRunning, types.NewTime(v.env.Clock.Now())
+	ctx.Map.Put(task)
+	return task
+}
+
+func (v *vcenter) endTask(ctx *simulator.Context, task *simulator.Task, outcome types.TaskInfo) {
+	info := task.Info
+	info.State, info.Result, info.Error = outcome.State, outcome.Result, outcome.Error
+	info.CompleteTime = types.NewTime(v.env.Clock.Now())
+	ctx.Map.AtomicUpdate(ctx, task, []types.PropertyChange{{Name: "info", Val: info}})
 }
 
 // runTask makes a call that starts a task on vm, and waits for the task.
