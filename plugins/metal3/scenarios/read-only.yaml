@@ -6,12 +6,14 @@ skip:
   conformance: &covered machine.yaml has the same fleet
   sweep: *covered
 steps:
+  - stop: baremetal-operator
   - load:
       file: shared/host.yaml
       count: 2
       patch: {BareMetalHost: {metadata: {labels: {size: large, infrastructure.cluster.x-k8s.io/failure-domain: east}}}}
-  # The hosts have yet to be inspected.
-  - check: {file: shared/manifests.yaml, expect: []}
+  # Their NICs are not known yet.
+  - check: {file: shared/manifests.yaml, with: {NIC: eth9}, expect: []}
+  - start: baremetal-operator
   - settle
   - check: {file: shared/manifests.yaml, expect: []}
   - check:
