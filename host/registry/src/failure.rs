@@ -5,6 +5,34 @@ use crate::quoting::quoted;
 use oci_client::errors::{OciDistributionError as Error, OciErrorCode};
 use oci_client::secrets::RegistryAuth;
 
+/// The registry is out, so the same request may work later.
+#[derive(Debug)]
+pub struct Outage(pub String);
+
+impl std::fmt::Display for Outage {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Outage {}
+
+pub fn is_outage(error: &Error) -> bool {
+    match error {
+        Error::ServerError { code, .. } => *code == 429 || *code >= 500,
+        Error::RegistryError { envelope, .. } => {
+            envelope.errors.iter().any(|error| matches!(error.code, OciErrorCode::Toomanyrequests))
+        }
+        Error::RequestError(error) => {
+            let causes = std::iter::successors(Some::<&dyn std::error::Error>(error), |error| error.source());
+            let cause = causes.last().map(ToString::to_string).unwrap_or_default();
+            let is_about_tls = cause.contains("certificate") || !hint(&cause).is_empty();
+            error.is_timeout() || (error.is_request() && !is_about_tls)
+        }
+        _ => false,
+    }
+}
+
 pub fn explain(error: Error, registry: &str, credentials: &Credentials) -> String {
     let refused = || match &credentials.auth {
         RegistryAuth::Anonymous => {

@@ -11,6 +11,7 @@ mod reference;
 mod registry;
 
 pub use artifact::Artifact;
+pub use failure::Outage;
 pub use oci_client::Reference;
 pub use pull::{Pull, Pulled};
 pub use reference::parse_reference;

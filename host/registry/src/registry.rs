@@ -1,7 +1,7 @@
 //! A connection to one repository, for pushing or for pulling.
 
 use crate::credentials::{self, Credentials};
-use crate::failure;
+use crate::failure::{self, Outage};
 use anyhow::{Context, Result, anyhow, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use oci_client::client::{Certificate, CertificateEncoding, ClientConfig, ClientProtocol};
@@ -50,12 +50,16 @@ impl Registry {
         // Left to itself, the client takes a failed login for none and goes on.
         let login = registry.client.auth(reference, &registry.credentials.auth, operation);
         let login = tokio::time::timeout(LONGEST_SILENCE, login).await;
-        registry.explained(login.map_err(|_| anyhow!("{} did not answer in time", registry.name))?)?;
+        registry.explained(login.map_err(|_| Outage(format!("{} did not answer in time", registry.name)))?)?;
         Ok(registry)
     }
 
     pub fn explained<T>(&self, result: Result<T, OciDistributionError>) -> Result<T> {
-        result.map_err(|error| anyhow!(failure::explain(error, &self.name, &self.credentials)))
+        result.map_err(|error| {
+            let is_outage = failure::is_outage(&error);
+            let message = failure::explain(error, &self.name, &self.credentials);
+            if is_outage { Outage(message).into() } else { anyhow!(message) }
+        })
     }
 
     /// The client sends the password to whichever token service the registry names, and does not say which.

@@ -3,7 +3,7 @@
 use crate::{compiler, keys::KeyFile, output};
 use anyhow::{Context, Result, anyhow};
 use capwasm_grant::Limits;
-use capwasm_registry::{Access, Pull, Reference, parse_reference};
+use capwasm_registry::{Access, Outage, Pull, Reference, parse_reference};
 use std::{path::PathBuf, process::ExitCode};
 
 #[derive(clap::Args)]
@@ -20,17 +20,26 @@ pub struct Args {
     /// Refuse a larger plugin
     #[arg(long, value_name = "MIB", default_value_t = Limits::default().file_mib)]
     max_mib: u32,
+    /// Only warn if the registry is out. A wrong name, password, certificate or signature still fails
+    #[arg(long)]
+    optional: bool,
     #[command(flatten)]
     access: Access,
 }
 
-pub async fn run(Args { reference, output: mut file, key, max_mib, access }: Args) -> Result<ExitCode> {
+pub async fn run(Args { reference, output: mut file, key, max_mib, optional, access }: Args) -> Result<ExitCode> {
     if file.extension().is_none_or(|extension| extension != "wasm") {
         file.push(format!("{}.wasm", reference.repository().rsplit('/').next().unwrap_or_default()));
     }
     compiler::plugin_name(&file).map_err(|error| anyhow!("{error}; name it with --output"))?;
     let pull = Pull { file, max_mib, keys: key.into_iter().flat_map(|file| file.keys).collect() };
-    let pulled = pull.run(&reference, &access).await.with_context(|| format!("cannot pull {reference}"))?;
+    let pulled = match pull.run(&reference, &access).await.with_context(|| format!("cannot pull {reference}")) {
+        Err(error) if optional && error.is::<Outage>() => {
+            output::say(format!("warning: {error:#}"));
+            return Ok(ExitCode::SUCCESS);
+        }
+        pulled => pulled?,
+    };
     let verb = if pulled.was_current { "Already have" } else { "Pulled" };
     let signed = match (pulled.is_signed, pull.keys.is_empty()) {
         (false, _) => "unsigned",

@@ -48,6 +48,9 @@ async fn a_password_comes_from_a_login_a_pull_secret_or_a_helper() {
     author.succeeds(&push);
 
     operator.fails(&pull, &["wants credentials"]);
+    // Neither is an outage.
+    operator.fails(&format!("{pull} --optional"), &["wants credentials"]);
+    operator.fails(&format!("pull {reference} --optional"), &["--ca-file"]);
     operator.fails(&format!("{pull} --registry-config=absent.json"), &["cannot read absent.json"]);
     operator.write("wrong.json", config(&server, "hunter2"));
     let said = operator.fails(&format!("{pull} --registry-config=wrong.json"), &["credentials from wrong.json"]);
