@@ -3,6 +3,8 @@
 # For a private registry, first:
 #   kubectl -n capwasm-system create secret docker-registry plugin-registry --docker-server=registry.example ...
 #
+# If the registry is out, the pod starts without this plugin. Restart it once the registry is back.
+#
 # Each `add` of a list would replace the whole list, so the patch fails if the Deployment has one of them already.
 # Then drop that list's `test`, and add its items one by one, with /- at the end of the path.
 - {op: test, path: /spec/template/spec/initContainers, value: null}
@@ -14,7 +16,7 @@
     - name: pull-acme
       # The host's own image.
       image: registry.example/capwasm:v0.1.0
-      args: [plugin, pull, "registry.example/team/acme:v1.0.0", --output=/pulled]
+      args: [plugin, pull, "registry.example/team/acme:v1.0.0", --output=/pulled, --optional]
       env:
         - {name: DOCKER_CONFIG, value: /credentials}
       volumeMounts:
@@ -43,6 +45,7 @@
   path: /spec/template/spec/containers/0/volumeMounts
   value:
     - {name: pulled, mountPath: /pulled, readOnly: true}
+# Unlike an argument, a variable is left alone when the next release's manifests are applied. Colons separate directories.
 - op: add
-  path: /spec/template/spec/containers/0/args/-
-  value: --plugin-dir=/pulled
+  path: /spec/template/spec/containers/0/env/-
+  value: {name: CAPWASM_EXTRA_PLUGIN_DIRS, value: /pulled}

@@ -27,6 +27,12 @@ pub struct Args {
     /// Where the host runs
     #[arg(long, value_name = "NAME", default_value = USUAL_NAMESPACE, value_parser = super::run::values::name)]
     host_namespace: String,
+    /// How many pods run [default: 2]
+    #[arg(long, value_name = "N")]
+    replicas: Option<u16>,
+    /// More flags for `capwasm run`
+    #[arg(last = true, value_name = "FLAG")]
+    run_flags: Vec<String>,
     #[command(flatten)]
     cache: CacheArgs,
 }
@@ -39,7 +45,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         )?);
     }
     if let Some(directory) = &args.plugin_dir {
-        for (name, plugin) in compiler::describe_all(directory, args.cache.cache_dir).await? {
+        for (name, plugin) in compiler::describe_all(directory, args.cache.cache_dir.clone()).await? {
             let spec = super::grant::grantable(GrantSpec::requested_by(&plugin), &plugin, &name)?;
             // Not the names that `plugin grant` gives, so that applying this again leaves edited roles alone.
             objects.extend(roles::manifests(&format!("{name}.requested"), &spec, &plugin));
@@ -48,10 +54,21 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     let mut text = String::new();
     for mut object in objects {
         object["metadata"]["labels"][names::PROVIDER_LABEL] = json!(names::PROVIDER);
-        if let Some(image) = object.pointer_mut("/spec/template/spec/containers/0/image") {
-            *image = json!(args.image);
+        if object["kind"] == "Deployment" {
+            configure(&mut object["spec"], &args);
         }
         text += &output::yaml(&object)?;
     }
     output::print(&text)
+}
+
+fn configure(deployment: &mut Value, args: &Args) {
+    if let Some(replicas) = args.replicas {
+        deployment["replicas"] = json!(replicas);
+    }
+    let container = &mut deployment["template"]["spec"]["containers"][0];
+    container["image"] = json!(args.image);
+    if let Some(flags) = container["args"].as_array_mut() {
+        flags.extend(args.run_flags.iter().map(|flag| json!(flag)));
+    }
 }

@@ -53,7 +53,7 @@ async fn clusterctl_init_installs_the_host_into_any_namespace_and_finds_a_templa
             &patch,
         ])
         .await?;
-    assert!(patched.contains("--plugin-dir=/acme") && patched.contains("--leader-elect"), "{patched}");
+    assert!(patched.contains("value: /acme") && patched.contains("--leader-elect"), "{patched}");
     let patch = format!("--patch-file={}", root().join("deploy/pulled-plugin.yaml").display());
     kube.kubectl(&["patch", "deployment/capwasm", "--dry-run=server", "--warnings-as-errors", "--type=json", &patch])
         .await?;
@@ -67,7 +67,7 @@ async fn clusterctl_init_installs_the_host_into_any_namespace_and_finds_a_templa
 
     let configuration = format!("--config={}", repositories.configuration().display());
     let ours = format!("--infrastructure=capwasm:{VERSION}");
-    for provider in SHIPPED {
+    for provider in [SHIPPED, &["proxmox-class"]].concat() {
         let arguments = ["generate", "cluster", "c", &configuration, &ours, "--flavor", provider, "--list-variables"];
         assert!(kube.clusterctl(&arguments, &image).await?.contains("CLUSTER_NAME"), "{provider}");
     }
