@@ -14,7 +14,22 @@ PROVIDERS := $(or $(subst $(comma), ,$(CAPWASM_PROVIDERS)),$(SHIPPED))
 # `bench` and `soak` need no optimised build when both of these name another.
 DIST := $(if $(and $(CAPWASM_BIN),$(CAPWASM_PLUGIN_DIR)),,build)
 
-.PHONY: help demo check test sweep upgrade-test fuzz build dist up down bench soak crds lint prerequisites tools stack debug fixtures \
+# What `dist` and `install` package: the optimised build or, with CAPWASM_PROFILE=debug, the quick one of the tests.
+CAPWASM_PROFILE ?= release
+PREFIX ?= $(HOME)/.local
+ifeq ($(CAPWASM_PROFILE),release)
+PACKAGED := build
+PACKAGED_HOST := dist/capwasm
+PACKAGED_PLUGINS := dist/plugins
+else ifeq ($(CAPWASM_PROFILE),debug)
+PACKAGED := $(if $(CAPWASM_BUILT),,debug debug-plugins)
+PACKAGED_HOST := $(TARGET)/debug/capwasm
+PACKAGED_PLUGINS := $(TARGET)/plugins
+else
+$(error CAPWASM_PROFILE is '$(CAPWASM_PROFILE)', and must be release or debug)
+endif
+
+.PHONY: help demo check test sweep upgrade-test pod-test fuzz build dist install debug-plugins up down bench soak crds lint prerequisites tools stack debug fixtures \
 	lint-format lint-rust lint-go lint-scripts
 .NOTPARALLEL:
 
@@ -38,6 +53,12 @@ sweep: fixtures ## Run every provider's scenarios with all of the sweep, of whic
 upgrade-test: fixtures ## Upgrade a fleet from the last release to this tree; this builds that release too
 	scripts/release-upgrade.sh
 
+pod-test: ## Run the image, the manifests and the chart under a real kubelet; this needs root
+	@tests/pod/confine.sh --check
+	@$(if $(CAPWASM_BUILT),,$(MAKE) --no-print-directory fixtures)
+	$(BUILT) $(CARGO) test --workspace --locked --test pod \
+		--config 'target."cfg(unix)".runner = ["$(CURDIR)/tests/pod/confine.sh"]' -- --nocapture
+
 # With --workspace, the tests are the very ones that `test` builds.
 fuzz: ## Fuzz each parser for CAPWASM_FUZZ_SECONDS, 120 by default
 	CAPWASM_FUZZ_SECONDS=$${CAPWASM_FUZZ_SECONDS:-120} $(CARGO) test --workspace --locked --no-fail-fast --lib fuzz_
@@ -46,9 +67,13 @@ build: ## Build the optimised host, plugins and simulators into dist/
 	@$(BUILD) go artifacts
 	@$(PROGRAM)-artifacts dist
 
-dist: build ## Package that as a tarball and as a clusterctl repository, in dist/
-	@scripts/dist.sh tarball dist/capwasm dist dist/plugins
-	@scripts/dist.sh repository dist/capwasm dist
+dist: $(PACKAGED) ## Package that as a tarball, a Helm chart and a clusterctl repository, in dist/
+	@scripts/dist.sh tarball $(PACKAGED_HOST) dist $(PACKAGED_PLUGINS)
+	@scripts/dist.sh chart $(PACKAGED_HOST) dist
+	@scripts/dist.sh repository $(PACKAGED_HOST) dist
+
+install: $(PACKAGED) ## Put what the tarball holds into PREFIX/lib/capwasm, and link PREFIX/bin/capwasm; PREFIX is ~/.local
+	@scripts/dist.sh install $(PACKAGED_HOST) "$(DESTDIR)$(PREFIX)" $(PACKAGED_PLUGINS)
 
 up: stack ## Start what the demo runs, and leave it running
 	@$(BUILT) $(PROGRAM)-testbed up
@@ -85,6 +110,9 @@ stack: prerequisites
 
 debug:
 	@$(BUILD) host CAPWASM_BIN=
+
+debug-plugins:
+	@$(BUILD) plugins PLUGINS="$(SHIPPED)"
 
 fixtures: prerequisites
 	@$(BUILD) cluster-api test-tools simulators compiled tests

@@ -23,6 +23,7 @@ cluster-api: go kube
 
 test-tools:
 	@$(STEP) "Installing cosign and oras" scripts/tools.sh shipping
+	@$(STEP) "Installing helm" scripts/tools.sh helm
 	@$(STEP) "Installing the Python tools" scripts/tools.sh python
 
 artifacts: rust

@@ -7,6 +7,8 @@
 #   cluster-api   etcd, clusterctl and Cluster API's three managers; their manifests are in ../manifests
 #   controllers   baremetal-operator and the two address managers, in one program; their manifests are in ../manifests
 #   shipping      cosign and oras
+#   helm          helm
+#   node          Debian's containerd, runc, CNI plugins, nftables, buildah and registry, unpacked below ../..
 #   lint-shell    shellcheck
 #   python        a virtual environment with ruff, mypy and componentize-py
 #
@@ -22,6 +24,7 @@ rust_packages=(rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0)
 go_packages=(go-nocgo=1.26)
 kube_packages=(kubernetes-server=1.34.3 kubernetes-client=1.34.3)
 python_packages=(ruff==0.17.8 mypy==2.5.0 "$(grep ^componentize-py== "$root/host/authoring/templates/python/requirements.txt")")
+node_packages=(containerd runc containernetworking-plugins nftables buildah docker-registry)
 wasm=wasm32-unknown-unknown
 get_micromamba="Put it on PATH, from https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html"
 get_cc="On Debian or Ubuntu: apt-get install build-essential"
@@ -189,6 +192,30 @@ controllers() {
     build_once "controllers-${sum%% *}" build_controllers
 }
 
+# Unpacked and not installed, so that no service is enabled. What the machine has already is left out.
+build_node() {
+    local into=$1 missing archive
+    local apt=(apt-get -qq -o "Dir::State::lists=$into/apt/lists" -o "Dir::Cache=$into/apt" -o APT::Sandbox::User=root)
+    has apt-get || fail "a pod's tools come from Debian's packages, and this machine has no apt-get." "Use Debian 12."
+    say "Unpacking ${node_packages[*]} into $cache"
+    rm -rf "$into"
+    mkdir -p "$into"/apt/{lists,archives}/partial
+    "${apt[@]}" update >&2
+    missing=$("${apt[@]}" install --simulate --reinstall --no-install-recommends "${node_packages[@]}")
+    awk '$1 == "Inst" { print $2 }' <<<"$missing" | (cd "$into/apt" && xargs "${apt[@]}" download >&2)
+    for archive in "$into"/apt/*.deb; do
+        dpkg-deb --extract "$archive" "$into"
+    done
+    rm -r "${into:?}/apt"
+}
+
+node() {
+    local sum
+    sum=$(cat /etc/os-release - <<<"${node_packages[*]}" | cksum)
+    build_once "node-${sum%% *}" build_node >/dev/null
+    echo "$cache/node-${sum%% *}/usr/bin"
+}
+
 check() {
     local missing=() from_conda=() provider providers=${CAPWASM_PROVIDERS:-}
     has cc || missing+=("A C compiler. $get_cc")
@@ -223,7 +250,9 @@ kube) conda_install kube "${kube_packages[@]}" ;;
 cluster-api) cluster_api ;;
 controllers) controllers ;;
 shipping) conda_install shipping cosign=3.0.4 oras=1.2.3 ;;
+helm) conda_install helm kubernetes-helm=4.2.0 ;;
+node) node ;;
 lint-shell) lint_shell ;;
 python) python_environment ;;
-*) fail "no such set of tools: '${1:-}'" "usage: $0 check|rust|go|kube|cluster-api|controllers|shipping|lint-shell|python" ;;
+*) fail "no such set of tools: '${1:-}'" "usage: $0 check|rust|go|kube|cluster-api|controllers|shipping|helm|node|lint-shell|python" ;;
 esac

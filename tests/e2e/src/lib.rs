@@ -3,6 +3,7 @@
 pub mod clusterctl;
 pub mod cosign;
 pub mod fleet;
+pub mod manual;
 pub mod proxy;
 pub mod stub;
 pub mod toy;

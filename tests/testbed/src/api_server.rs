@@ -1,6 +1,6 @@
 //! etcd and kube-apiserver, for the management cluster and for workload clusters.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -11,6 +11,9 @@ use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
 use crate::{Identity, Kube, Process, Signal, free_port, tools, wait, workspace};
+
+/// The Service `kubernetes` gets the first address of the range.
+const OWN_SERVICE_ADDRESS: &str = "10.96.0.1";
 
 /// Starts etcd, and returns its URL. It is not waited for, since an API server does that.
 pub(crate) async fn start_etcd(directory: &Path) -> Result<(Process, String)> {
@@ -26,6 +29,8 @@ pub(crate) async fn start_etcd(directory: &Path) -> Result<(Process, String)> {
 pub(crate) struct Options<'a> {
     pub directory: &'a Path,
     pub address: SocketAddr,
+    /// Where pods reach it, if it is to have any.
+    pub for_pods: Option<IpAddr>,
     pub etcd: &'a str,
     /// Signs the serving certificate, and is trusted for client certificates.
     pub authority: &'a Identity,
@@ -53,12 +58,13 @@ pub(crate) struct Access {
 
 impl ApiServer {
     pub async fn start(options: Options<'_>) -> Result<Self> {
-        let Options { directory, address, etcd, authority, users, arguments } = options;
+        let Options { directory, address, for_pods, etcd, authority, users, arguments } = options;
         let secret = BASE64_STANDARD.encode(KeyPair::generate()?.public_key_raw());
         let users = format!("admin,admin,admin,system:masters\n{users}");
         let tokens: String = users.lines().map(|line| format!("{secret}{line}\n")).collect();
         let signing_key = KeyPair::generate()?;
-        authority.issue(address.ip())?.write(directory)?;
+        let names = [address.ip().to_string(), "localhost".into(), OWN_SERVICE_ADDRESS.into()];
+        authority.issue_for_names(names)?.write(directory)?;
 
         let mut command = tools::server("kube-apiserver").await?;
         for (flag, file, content) in [
@@ -72,22 +78,27 @@ impl ApiServer {
         command.current_dir(directory).args(arguments).args([
             &format!("--etcd-servers={etcd}"),
             &format!("--etcd-prefix=/{}", directory.file_name().unwrap_or_default().display()),
-            &format!("--bind-address={}", address.ip()),
-            &format!("--advertise-address={}", address.ip()),
+            &format!("--bind-address={}", for_pods.map_or(address.ip(), |_| Ipv4Addr::UNSPECIFIED.into())),
+            &format!("--advertise-address={}", for_pods.unwrap_or(address.ip())),
             &format!("--secure-port={}", address.port()),
             "--tls-cert-file=tls.crt",
             "--tls-private-key-file=tls.key",
             "--service-account-issuer=https://kubernetes.default.svc",
             "--service-cluster-ip-range=10.96.0.0/16",
-            "--endpoint-reconciler-type=none",
             "--authorization-mode=RBAC",
             "--allow-privileged",
-            // No controller makes service accounts, or takes the not-ready taint off a Node.
-            "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
+            // No controller takes the not-ready taint off a Node.
+            "--disable-admission-plugins=TaintNodesByCondition",
             // Its bookkeeping runs all the time, and one test must not be throttled for another's requests.
             "--enable-priority-and-fairness=false",
             "--profiling=false",
         ]);
+        if for_pods.is_some() {
+            command.env("NO_PROXY", ".svc");
+        } else {
+            // An endpoint cannot be on loopback, and no controller makes service accounts.
+            command.args(["--endpoint-reconciler-type=none", "--disable-admission-plugins=ServiceAccount"]);
+        }
         let log = directory.join("kube-apiserver.log");
         let process = Mutex::new(Process::spawn(copy(&command), &log)?);
 

@@ -32,7 +32,12 @@ impl Identity {
 
     /// A serving certificate for an address and for `localhost`, signed by this authority.
     pub fn issue(&self, address: IpAddr) -> Result<Self> {
-        self.sign(CertificateParams::new([address.to_string(), "localhost".into()])?)
+        self.issue_for_names([address.to_string(), "localhost".into()])
+    }
+
+    /// A serving certificate for these names and addresses, signed by this authority.
+    pub fn issue_for_names(&self, names: impl Into<Vec<String>>) -> Result<Self> {
+        self.sign(CertificateParams::new(names)?)
     }
 
     /// A client certificate that may do anything on an API server that trusts this authority.

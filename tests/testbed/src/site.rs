@@ -23,6 +23,16 @@ impl Site {
     pub async fn start(plane: &ControlPlane, provider: &'static dyn Provider, kube: &Kube) -> Result<Self> {
         let infrastructure = provider.start(plane).await?;
         plane.grant(provider.name(), &infrastructure.variables()).await?;
+        Self::on(infrastructure, plane, provider, kube).await
+    }
+
+    /// Like [`Self::start`], on an infrastructure that runs already. The grant is left to the caller.
+    pub async fn on(
+        infrastructure: Arc<dyn Infrastructure>,
+        plane: &ControlPlane,
+        provider: &'static dyn Provider,
+        kube: &Kube,
+    ) -> Result<Self> {
         provider.prepare(&*infrastructure, kube).await?;
         plane.boot_guests(&infrastructure, Some(kube.namespace()));
         Ok(Self { provider, infrastructure, kube: kube.clone() })

@@ -15,6 +15,10 @@ const LOGS_KEPT_FOR: Duration = Duration::from_secs(3600);
 /// The directory with the logs of everything that this process has started.
 pub fn log_dir() -> &'static Path {
     static DIRECTORY: LazyLock<PathBuf> = LazyLock::new(|| {
+        // In a PID namespace, a process's id neither names it nor tells which of the others have ended.
+        if let Some(given) = std::env::var_os("CAPWASM_LOG_DIR") {
+            return given.into();
+        }
         let all = capwasm_artifacts::target_dir().join("testbed");
         tidy(&all);
         let program = std::env::current_exe().unwrap_or_default();

@@ -7,7 +7,7 @@ mod managers;
 mod manifests;
 
 use std::collections::BTreeMap;
-use std::net::Ipv4Addr;
+use std::net::{IpAddr, Ipv4Addr};
 use std::panic::Location;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -72,22 +72,28 @@ impl ControlPlane {
         let area = Path::new(Location::caller().file()).parent();
         background::run(async move {
             let slot = SHARED.lock().await.entry((area, flavor)).or_default().clone();
-            let start = || async { Self::launch(flavor, &[]).await.map_err(|error| format!("{error:#}")) };
+            let start = || async { Self::launch(flavor, &[], None).await.map_err(|error| format!("{error:#}")) };
             slot.get_or_init(start).await.clone().map_err(|error| anyhow!(error))
         })
     }
 
     /// A control plane of one's own, for a test that changes something cluster-wide.
     pub async fn private(flavor: Flavor) -> Result<Self> {
-        Self::launch(flavor, &[]).await
+        Self::launch(flavor, &[], None).await
     }
 
     /// A full control plane of one's own, whose three managers get more arguments.
     pub async fn with_manager_arguments(arguments: &[&str]) -> Result<Self> {
-        Self::launch(Flavor::Full, arguments).await
+        Self::launch(Flavor::Full, arguments, None).await
     }
 
-    async fn launch(flavor: Flavor, manager_arguments: &[&str]) -> Result<Self> {
+    /// A full control plane for a real kubelet, whose pods reach it at `address`. Its API server listens on every
+    /// interface, so the caller needs a network namespace of its own.
+    pub async fn with_pods_at(address: Ipv4Addr) -> Result<Self> {
+        Self::launch(Flavor::Full, &[], Some(address.into())).await
+    }
+
+    async fn launch(flavor: Flavor, manager_arguments: &[&str], for_pods: Option<IpAddr>) -> Result<Self> {
         let directory = workspace::directory("control-plane")?;
         let authority = Identity::authority()?;
         let (etcd, etcd_url) = api_server::start_etcd(&directory).await?;
@@ -96,6 +102,7 @@ impl ControlPlane {
         let api_server = ApiServer::start(api_server::Options {
             directory: &directory,
             address: (Ipv4Addr::LOCALHOST, free_port()?).into(),
+            for_pods,
             etcd: &etcd_url,
             authority: &authority,
             users: &audit::host_users(),

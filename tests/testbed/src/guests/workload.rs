@@ -45,8 +45,8 @@ async fn start_api_server(shared: &Shared, management: &Kube, cluster: &str) -> 
     let etcd = &shared.etcd;
     // With one client and a few Nodes, filling and polling a cache for each kind costs more than it saves.
     let arguments = &["--watch-cache=false"];
-    ApiServer::start(Options { directory: &directory, address, etcd, authority: &authority, users: "", arguments })
-        .await
+    let (directory, authority) = (&directory, &authority);
+    ApiServer::start(Options { directory, address, for_pods: None, etcd, authority, users: "", arguments }).await
 }
 
 fn loopback_endpoint(endpoint: &Value) -> Result<SocketAddr> {

@@ -1,10 +1,13 @@
 //! What running the host in production takes: webhooks, replicas, metrics and installing it.
 
 mod admission;
+mod chart;
 mod conversion;
 mod diagnostics;
+mod grants;
 mod install;
 mod reapply;
+mod release;
 mod replicas;
 mod shards;
 

@@ -1,0 +1,1 @@
+../../../../plugins/cloudstack/grant.yaml

@@ -1,0 +1,1 @@
+../../../../plugins/ionos/grant.yaml

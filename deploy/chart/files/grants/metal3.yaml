@@ -1,0 +1,1 @@
+../../../../plugins/metal3/grant.yaml

@@ -1,0 +1,1 @@
+../../../../plugins/proxmox/grant.yaml

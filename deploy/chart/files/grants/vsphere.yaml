@@ -1,0 +1,1 @@
+../../../../plugins/vsphere/grant.yaml
