@@ -67,7 +67,11 @@ steps:
       expect: [{kind: IonosCloudCluster, field: "spec.failureDomains[1]"}]
   - load: shared/zoned-cluster.yaml
   - settle
-  - check: {file: shared/workers.yaml, with: {DOMAIN: ZONE_1}, expect: []}
+  - check:
+      file: shared/workers.yaml
+      with: {DOMAIN: ZONE_1}
+      patch: {IonosCloudMachineTemplate: {spec: {template: {spec: {failoverIP: AUTO}}}}}
+      expect: []
   - check: {file: shared/workers.yaml, with: {DOMAIN: ZONE_2}, expect: [{field: spec.template.spec.availabilityZone}]}
   - check:
       file: shared/workers.yaml
