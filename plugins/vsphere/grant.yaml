@@ -181,6 +181,7 @@ spec:
         - FindChild
         - FindByInventoryPath
         - HasPrivilegeOnEntities
+        - RecommendDatastores
     - method: POST
       path: /pbm
       soap: [PbmRetrieveServiceContent, PbmQueryProfile, PbmRetrieveContent, PbmCheckRequirements]

@@ -66,6 +66,10 @@ pub fn datastore(spec: &CloneSpec, vcenter: &VCenter) -> Result<Ref> {
     vcenter.find(ObjectType::Datastore, datacenter(spec), datastore_name(spec))
 }
 
+pub fn datastore_cluster_name(spec: &CloneSpec) -> Option<Name<'_>> {
+    spec.datastore_cluster.as_deref().map(|name| Name::new("spec.datastoreCluster", name))
+}
+
 pub fn network_field(card: usize) -> String {
     format!("spec.network.devices[{card}].networkName")
 }

@@ -1,7 +1,8 @@
 //! cluster-api-provider-vsphere, for `capwasm adopt`.
 
 use crate::api::{
-    VSphereCluster, VSphereDeploymentZone, VSphereMachine, VSphereMachineTemplate, VSphereVM, supervisor,
+    VSphereCluster, VSphereDeploymentZone, VSphereFailureDomain, VSphereMachine, VSphereMachineTemplate, VSphereVM,
+    supervisor,
 };
 use crate::permissions;
 use crate::settings::*;
@@ -14,13 +15,14 @@ pub fn upstream() -> Predecessor {
         namespace_setting: Some(CREDENTIALS_NAMESPACE.into()),
         ..Predecessor::new("v1.16.0", DEFAULT_CREDENTIALS_NAMESPACE, "capv-controller-manager-runtime")
     };
-    let predecessor = ["contentLibrary"].iter().fold(predecessor, |predecessor, field| {
+    let predecessor = ["contentLibrary", "datastoreCluster"].iter().fold(predecessor, |predecessor, field| {
         predecessor
             .unknown_field(VSphereMachine::group_kind(), &format!("spec.{field}"))
             .unknown_field(VSphereVM::group_kind(), &format!("spec.{field}"))
             .unknown_field(VSphereMachineTemplate::group_kind(), &format!("spec.template.spec.{field}"))
     });
     predecessor
+        .unknown_field(VSphereFailureDomain::group_kind(), "spec.topology.datastoreCluster")
         .mode(SUPERVISOR_MODE, &supervisor::VSphereCluster::group_kind().group, permissions::supervisor_kinds())
         .setting(NODE_ANTI_AFFINITY, Knob::Gate("NodeAntiAffinity".into()))
         .setting(MULTI_NETWORKS, Knob::Gate("MultiNetworks".into()))

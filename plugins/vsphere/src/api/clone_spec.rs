@@ -35,6 +35,9 @@ pub struct CloneSpec {
     /// The datastore's name, path or object ID. Defaults to one that suits the storage policy, or else the only one.
     #[schemars(length(min = 1, max = 2048))]
     pub datastore: Option<String>,
+    /// In place of datastore: the name, path or object ID of a datastore cluster, in which Storage DRS picks one.
+    #[schemars(length(min = 1, max = 2048))]
+    pub datastore_cluster: Option<String>,
     /// The storage policy for the VM and its disks.
     #[schemars(length(min = 1, max = 1024))]
     pub storage_policy_name: Option<String>,

@@ -40,7 +40,9 @@ impl CloneSpec {
             self.guest_soft_power_off_timeout_seconds.is_some() && self.power_off_mode != Some(PowerOffMode::TrySoft);
         let has_bad_version =
             self.hardware_version.as_deref().is_some_and(|text| hardware_version_number(text).is_none());
+        let has_two_places = self.datastore.is_some() && self.datastore_cluster.is_some();
         let mut found = broken([
+            (has_two_places, "spec.datastoreCluster", "cannot be used beside datastore"),
             (has_idle_timeout, "spec.guestSoftPowerOffTimeoutSeconds", "needs powerOffMode trySoft"),
             (has_bad_version, "spec.hardwareVersion", "must have the form vmx-21"),
             (self.network.devices.len() > MAX_NETWORK_CARDS, "spec.network.devices", "a VM can have at most 10 cards"),
@@ -79,7 +81,9 @@ impl FailureDomainSpec {
         let lacks_cluster = needs_cluster && topology.compute_cluster.is_none();
         let lacks_hosts = self.zone.r#type == ZoneType::HostGroup && topology.hosts.is_none();
         let has_both_forms = !topology.networks.is_empty() && !topology.network_configurations.is_empty();
+        let has_two_places = topology.datastore.is_some() && topology.datastore_cluster.is_some();
         broken([
+            (has_two_places, "spec.topology.datastoreCluster", "cannot be used beside datastore"),
             (topology.cards().len() > MAX_NETWORK_CARDS, "spec.topology", "a VM can have at most 10 cards"),
             (self.region.r#type == ZoneType::HostGroup, "spec.region.type", "a region cannot be a HostGroup"),
             (lacks_hosts, "spec.topology.hosts", "a zone of type HostGroup needs it"),
@@ -108,6 +112,7 @@ mod tests {
                 "",
             ),
             (json!({"guestSoftPowerOffTimeoutSeconds": 5}), "spec.guestSoftPowerOffTimeoutSeconds"),
+            (json!({"datastore": "a", "datastoreCluster": "b"}), "spec.datastoreCluster"),
             (json!({"hardwareVersion": "21"}), "spec.hardwareVersion"),
             (
                 json!({"network": {"devices": [{"networkName": "a", "ipAddrs": ["192.0.2.5"]}]}}),
@@ -138,6 +143,10 @@ mod tests {
             (json!({"zone": of_type("HostGroup")}), "spec.topology.hosts"),
             (json!({"zone": of_type("ComputeCluster")}), "spec.topology.computeCluster"),
             (json!({"topology": {"datacenter": "dc", "networks": vec!["a"; 11]}}), "spec.topology"),
+            (
+                json!({"topology": {"datacenter": "dc", "datastore": "a", "datastoreCluster": "b"}}),
+                "spec.topology.datastoreCluster",
+            ),
             (json!({"topology": both}), "spec.topology.networks"),
         ] {
             let spec = json!({"region": of_type("Datacenter"), "zone": of_type("Datacenter"), "topology": {"datacenter": "dc"}});

@@ -98,9 +98,12 @@ pub struct Topology {
     #[serde(default)]
     #[schemars(length(max = 128), extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["networkName"]))]
     pub network_configurations: Vec<NetworkConfiguration>,
-    /// Replaces a machine's datastore.
+    /// Replaces a machine's datastore or datastore cluster.
     #[schemars(length(min = 1, max = 2048))]
     pub datastore: Option<String>,
+    /// Replaces a machine's datastore with a datastore cluster.
+    #[schemars(length(min = 1, max = 2048))]
+    pub datastore_cluster: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -13,6 +13,7 @@ pub enum ObjectType {
     ComputeCluster,
     ResourcePool,
     Datastore,
+    DatastoreCluster,
     Network,
     VirtualMachine,
 }
@@ -43,6 +44,7 @@ impl ObjectType {
             Self::ComputeCluster => &["ClusterComputeResource"],
             Self::ResourcePool => &["ResourcePool", "VirtualApp"],
             Self::Datastore => &["Datastore"],
+            Self::DatastoreCluster => &["StoragePod"],
             Self::Network => &["Network", "DistributedVirtualPortgroup", "OpaqueNetwork"],
             Self::VirtualMachine => &["VirtualMachine"],
         }
@@ -55,6 +57,7 @@ impl ObjectType {
             Self::ComputeCluster => "compute cluster",
             Self::ResourcePool => "resource pool",
             Self::Datastore => "datastore",
+            Self::DatastoreCluster => "datastore cluster",
             Self::Network => "network",
             Self::VirtualMachine => "VM or template",
         }
@@ -66,7 +69,7 @@ impl ObjectType {
             Self::Datacenter => "",
             Self::Folder | Self::VirtualMachine => "vm",
             Self::ComputeCluster | Self::ResourcePool => "host",
-            Self::Datastore => "datastore",
+            Self::Datastore | Self::DatastoreCluster => "datastore",
             Self::Network => "network",
         }
     }

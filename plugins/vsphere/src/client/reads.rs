@@ -19,6 +19,7 @@ pub fn reads() -> Vec<ReadRule> {
             "FindChild",
             "FindByInventoryPath",
             "HasPrivilegeOnEntities",
+            "RecommendDatastores",
         ]),
         ReadRule::new("POST", "/pbm").soap(&[
             "PbmRetrieveServiceContent",

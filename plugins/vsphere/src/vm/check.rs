@@ -1,9 +1,9 @@
 //! `capwasm check` for a VM that is yet to be made: the lookups of its clone, and the privileges for its whole life.
 
-use super::{addresses, allocation, creation, deployment, disks, metadata, vcenter::address};
+use super::{addresses, allocation, creation, deployment, disks, metadata, storage, vcenter::address};
 use crate::api::{CloneSpec, VSphereCluster};
 use crate::checker::Checker;
-use crate::client::{Name, ObjectType, Ref, Template};
+use crate::client::{Name, NewVm, ObjectType, Ref, Template};
 use crate::connection;
 use crate::inventory::{self, Source};
 use crate::zone::Placement;
@@ -28,12 +28,15 @@ pub fn new_vm<K: Resource>(
     }
     let folder = checker.found(inventory::folder_name(spec), inventory::folder(spec, &vcenter))?;
     let pool = checker.found(inventory::pool_name(spec), inventory::pool(spec, &vcenter))?;
-    let grows_disks = match source(spec, checker)? {
-        Some(Source::Template(found)) => template(spec, &found, checker)?,
-        Some(Source::Ovf(_)) => ovf_package(spec, folder.as_ref(), pool.as_ref(), checker)?,
-        None => false,
+    let source = source(spec, checker)?;
+    let (grows_disks, cloned) = match &source {
+        Some(Source::Template(found)) => (template(spec, found, checker)?, Some(&found.object)),
+        Some(Source::Ovf(_)) => (ovf_package(spec, folder.as_ref(), pool.as_ref(), checker)?, None),
+        None => (false, None),
     };
-    storage(spec, pool.as_ref(), checker)?;
+    let name = pass.object.name();
+    let vm = folder.as_ref().zip(pool.as_ref()).map(|(folder, pool)| NewVm { name, folder, pool, template: cloned });
+    datastores(spec, vm, checker)?;
     networks(spec, checker)?;
     let (Some(folder), Some(pool)) = (&folder, &pool) else { return Ok(()) };
     checker.privileges("spec.resourcePool", "the resource pool", &[pool], &["Resource.AssignVMToPool"])?;
@@ -112,22 +115,24 @@ fn template(spec: &CloneSpec, template: &Template, checker: &mut Checker) -> Res
     Ok(grown.is_some_and(|grown| !grown.is_empty()))
 }
 
-fn storage(spec: &CloneSpec, pool: Option<&Ref>, checker: &mut Checker) -> Result<()> {
+fn datastores(spec: &CloneSpec, vm: Option<NewVm>, checker: &mut Checker) -> Result<()> {
     let (vcenter, policy) = (checker.vcenter, inventory::storage_policy_name(spec));
     let mut are_known = true;
     if let Some(name) = policy {
         are_known &= checker.found(name, vcenter.storage_policy(name))?.is_some();
     }
-    if spec.datastore.is_some() || policy.is_none() {
-        are_known &= checker.found(inventory::datastore_name(spec), inventory::datastore(spec, vcenter))?.is_some();
-    }
-    let Some(pool) = pool.filter(|_| are_known) else { return Ok(()) };
-    let Some(datastores) = checker.attempt("spec.datastore", creation::datastores(spec, pool, vcenter))? else {
-        return Ok(());
+    let (object_type, name) = match inventory::datastore_cluster_name(spec) {
+        Some(name) => (ObjectType::DatastoreCluster, name),
+        None => (ObjectType::Datastore, inventory::datastore_name(spec)),
     };
-    datastores.iter().try_for_each(|datastore| {
-        checker.privileges("spec.datastore", "the datastore", &[datastore], &["Datastore.AllocateSpace"])
-    })
+    if name.value.is_some() || policy.is_none() {
+        are_known &= checker.found(name, vcenter.find(object_type, checker.datacenter, name))?.is_some();
+    }
+    let Some(vm) = vm.filter(|_| are_known) else { return Ok(()) };
+    for datastore in checker.attempt(name.field, storage::candidates(spec, &vm, vcenter))?.unwrap_or_default() {
+        checker.privileges(name.field, "the datastore", &[&datastore], &["Datastore.AllocateSpace"])?;
+    }
+    Ok(())
 }
 
 fn privileges_on_vm(spec: &CloneSpec, grows_disks: bool) -> Vec<&'static str> {

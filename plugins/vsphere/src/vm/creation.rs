@@ -1,10 +1,10 @@
 //! From a VSphereVM's spec to a clone.
 
 use super::disks::KIB_PER_GIB;
-use super::{VmPass, allocation, bootstrap, deployment, disks, ownership, record, tasks};
+use super::{VmPass, allocation, bootstrap, deployment, disks, ownership, record, storage, tasks};
 use crate::api::{CloneMode, CloneSpec, VSphereVM};
 use crate::client::{
-    CloneRequest, Configuration, Disk, FaultKind, Name, Network, Operation, Ref, Template, VCenter, Vm,
+    CloneRequest, Configuration, Disk, FaultKind, Name, Network, NewVm, Operation, Ref, Template, VCenter, Vm,
 };
 use crate::inventory::{self, Source};
 use capwasm_sdk::prelude::*;
@@ -23,11 +23,13 @@ fn clone_template(pass: &mut VmPass, vcenter: &VCenter, template: &Template) -> 
     let object = pass.object.clone();
     let spec = &object.spec.vm;
     let (pool, snapshot) = (inventory::pool(spec, vcenter)?, snapshot(spec, template)?);
+    let folder = inventory::folder(spec, vcenter)?;
+    let vm = NewVm { name: object.name(), folder: &folder, pool: &pool, template: Some(&template.object) };
     let request = CloneRequest {
         name: object.name(),
-        folder: inventory::folder(spec, vcenter)?,
-        datastore: datastore(spec, &pool, vcenter)?,
+        datastore: storage::choose(spec, &vm, vcenter)?,
         configuration: configuration(pass, &object, template, snapshot.is_some(), vcenter)?,
+        folder,
         pool,
         snapshot,
     };
@@ -151,21 +153,4 @@ pub fn resized_disks(spec: &CloneSpec, disks: &[Disk]) -> Result<Vec<Disk>> {
         resized.extend((kib > disk.size_kib()).then(|| disk.clone().resized(kib)));
     }
     Ok(resized)
-}
-
-pub fn datastore(spec: &CloneSpec, pool: &Ref, vcenter: &VCenter) -> Result<Ref> {
-    Ok(system::choose(&datastores(spec, pool, vcenter)?).cloned().unwrap_or_default())
-}
-
-/// Those that the VM may go to. There is at least one.
-pub fn datastores(spec: &CloneSpec, pool: &Ref, vcenter: &VCenter) -> Result<Vec<Ref>> {
-    let Some(policy) = inventory::storage_policy(spec, vcenter)? else {
-        return Ok(vec![inventory::datastore(spec, vcenter)?]);
-    };
-    let (candidates, problem) = match spec.datastore {
-        Some(_) => (vec![inventory::datastore(spec, vcenter)?], "spec.datastore does not satisfy it"),
-        None => (vcenter.usable_datastores(pool)?, "no usable datastore satisfies it"),
-    };
-    let compatible = Some(vcenter.compatible_datastores(&policy, &candidates)?).filter(|found| !found.is_empty());
-    compatible.ok_or_else(|| Stop::transient("NoCompatibleDatastore", format!("spec.storagePolicyName: {problem}")))
 }

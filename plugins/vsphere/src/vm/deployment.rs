@@ -4,9 +4,9 @@
 //! into the VM's notes, and count from there until one reconfiguration has put them in their places.
 
 use super::ownership::MARK_KEY;
-use super::{VmPass, allocation, creation, disks, record, tasks};
+use super::{VmPass, allocation, creation, disks, record, storage, tasks};
 use crate::api::{CloneMode, CloneSpec, broken, refuse};
-use crate::client::{DeployRequest, Deployment, Detail, Name, Operation, VCenter, Vm};
+use crate::client::{DeployRequest, Deployment, Detail, Name, NewVm, Operation, VCenter, Vm};
 use crate::inventory;
 use capwasm_sdk::{Mark, Violation, prelude::*};
 
@@ -61,13 +61,15 @@ fn request<'a>(pass: &VmPass, vcenter: &VCenter, item: &'a str) -> Result<Deploy
     let (pool, field) = (inventory::pool(spec, vcenter)?, inventory::network_field(0));
     let first_network = spec.network.devices.first().map(|device| Name::new(&field, &*device.network_name));
     let network = first_network.map(|name| vcenter.find_network(inventory::datacenter(spec), name)).transpose()?;
+    let folder = inventory::folder(spec, vcenter)?;
+    let vm = NewVm { name: object.name(), folder: &folder, pool: &pool, template: None };
     Ok(DeployRequest {
         item,
         name: object.name().to_owned(),
         notes: notes(Mark::of(object).as_str(), record::instance_uuids(object)[0]),
-        folder: inventory::folder(spec, vcenter)?,
-        datastore: creation::datastore(spec, &pool, vcenter)?,
+        datastore: storage::choose(spec, &vm, vcenter)?,
         networks: (vcenter.ovf_networks(item, &pool)?, network),
+        folder,
         pool,
     })
 }

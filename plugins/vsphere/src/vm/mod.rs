@@ -18,6 +18,7 @@ mod node;
 mod ownership;
 mod record;
 mod report;
+mod storage;
 mod tags;
 mod tasks;
 mod vcenter;

@@ -24,6 +24,7 @@ pub fn zone(pass: &ZonePass, list: &mut Checklist) -> Result<()> {
     };
     find(ObjectType::Folder, Some(inventory::folder_name(&spec)))?;
     find(ObjectType::Datastore, Some(inventory::datastore_name(&spec)))?;
+    find(ObjectType::DatastoreCluster, inventory::datastore_cluster_name(&spec))?;
     let pool = find(ObjectType::ResourcePool, Some(inventory::pool_name(&spec)))?;
     let cluster = find(ObjectType::ComputeCluster, placement.compute_cluster_name())?;
     vm::check::networks(&spec, checker)?;

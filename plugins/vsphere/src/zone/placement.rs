@@ -66,6 +66,9 @@ impl Placement {
             }
             ("spec.datacenter", _) => "spec.topology.datacenter".to_owned(),
             ("spec.datastore", _) if topology.datastore.is_some() => "spec.topology.datastore".to_owned(),
+            ("spec.datastoreCluster", _) if topology.datastore_cluster.is_some() => {
+                "spec.topology.datastoreCluster".to_owned()
+            }
             (_, Some(card)) if card < topology.networks.len() => format!("spec.topology.networks[{card}]"),
             (_, Some(card)) => format!("spec.topology.networkConfigurations[{card}].networkName"),
             _ if ["spec.topology", "spec.region", "spec.zone"].iter().any(|own| field.starts_with(own)) => {
@@ -83,7 +86,9 @@ impl Placement {
         replace(&mut spec.server, self.zone.spec.server.clone());
         replace(&mut spec.folder, constraint.folder);
         replace(&mut spec.resource_pool, constraint.resource_pool);
-        replace(&mut spec.datastore, topology.datastore.clone());
+        if topology.datastore.is_some() || topology.datastore_cluster.is_some() {
+            (spec.datastore, spec.datastore_cluster) = (topology.datastore.clone(), topology.datastore_cluster.clone());
+        }
         let (cards, devices) = (topology.cards(), &mut spec.network.devices);
         devices.resize_with(devices.len().max(cards.len()), NetworkDevice::default);
         devices.iter_mut().zip(cards).for_each(|(device, card)| configure(device, card));

@@ -121,6 +121,9 @@ fn storage_and_networks(placement: &Placement, vcenter: &VCenter) -> Result<()> 
     if let Some(datastore) = topology.datastore.as_deref() {
         placement.find(ObjectType::Datastore, Name::new("spec.topology.datastore", datastore), vcenter)?;
     }
+    if let Some(cluster) = topology.datastore_cluster.as_deref() {
+        placement.find(ObjectType::DatastoreCluster, Name::new("spec.topology.datastoreCluster", cluster), vcenter)?;
+    }
     let field =
         if topology.networks.is_empty() { "spec.topology.networkConfigurations" } else { "spec.topology.networks" };
     for card in topology.cards() {

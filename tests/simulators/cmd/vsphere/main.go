@@ -128,6 +128,7 @@ func build(env *control.Env) (control.Simulator, error) {
 	control.Action(env, "rename", administer(v, administrator.rename))
 	control.Action(env, "add-bystanders", administer(v, administrator.addBystanders))
 	control.Action(env, "add-compute-cluster", administer(v, administrator.addComputeCluster))
+	control.Action(env, "add-datastore-cluster", administer(v, administrator.addDatastoreCluster))
 	control.Action(env, "add-host-group", administer(v, administrator.addHostGroup))
 	control.Action(env, "add-key-provider", administer(v, administrator.addKeyProvider))
 	control.Action(env, "add-library-item", administer(v, administrator.addLibraryItem))

@@ -21,7 +21,7 @@ const requestsKept = 5000
 
 var (
 	soapRead = regexp.MustCompile(`^(Pbm)?(Retrieve|ContinueRetrieve|CancelRetrieve|Find|Query|Check|Fetch|List|Log(in|out)|` +
-		`HasPrivilege|Session|CurrentTime|(Cancel)?WaitFor|(Create|Destroy|Modify)\w*(View|Filter|Collector))`)
+		`HasPrivilege|RecommendDatastores|Session|CurrentTime|(Cancel)?WaitFor|(Create|Destroy|Modify)\w*(View|Filter|Collector))`)
 	restRead = regexp.MustCompile(`^GET |/session\b|action=(list|get|find|filter)`)
 	restID   = regexp.MustCompile(`id:[^/]+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 )

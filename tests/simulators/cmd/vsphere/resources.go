@@ -86,6 +86,7 @@ func (v *vcenter) details(vm *simulator.VirtualMachine) map[string]any {
 		"addresses":       addresses,
 		"notes":           vm.Config.Annotation,
 		"extraConfig":     extraConfig(vm),
+		"file":            vm.Config.Files.VmPathName,
 		"folder":          v.nameOf(vm.Parent),
 		"resourcePool":    v.nameOf(vm.ResourcePool),
 		"computeCluster":  v.computeCluster(vm),

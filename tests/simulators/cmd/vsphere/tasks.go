@@ -51,6 +51,10 @@ func (v *vcenter) intercept(ctx *simulator.Context, method *simulator.Method) (m
 		method.This = types.ManagedObjectReference{}
 		return manager, nil
 	}
+	if manager, ok := ctx.Map.Get(method.This).(*simulator.StorageResourceManager); ok && ctx.Session != nil {
+		method.This = types.ManagedObjectReference{}
+		return &storageManager{manager}, nil
+	}
 	if !slices.Contains(plannableCalls, method.Name) {
 		return nil, nil
 	}

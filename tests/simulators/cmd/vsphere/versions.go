@@ -18,6 +18,7 @@ var firstVersions = map[string]apiVersion{
 	"CreatePropertyCollector":         "4.1",
 	"WaitForUpdatesEx":                "4.1",
 	"HasPrivilegeOnEntities":          "5.5",
+	"RecommendDatastores":             "5.0",
 	"GenerateKey":                     "6.5",
 	"PbmCheckRequirements":            "6.5",
 }

@@ -5,5 +5,6 @@ mod credentials;
 mod failure_domains;
 mod fleet;
 mod inventory;
+mod library;
 mod recording;
 mod steadiness;
