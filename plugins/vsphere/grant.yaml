@@ -189,6 +189,7 @@ spec:
     - {method: GET, path: /rest/com/vmware/cis/tagging/tag/*}
     - {method: GET, path: /rest/com/vmware/cis/tagging/category/*}
     - {method: POST, path: /rest/com/vmware/cis/tagging/tag-association, query: {"~action": [list-attached-tags]}}
+    - {method: GET, path: /rest/vcenter/cluster/modules}
     - {method: GET, path: /rest/vcenter/cluster/modules/vm/*/members}
     - {method: GET, path: /rest/com/vmware/content/library/**}
     - {method: POST, path: /rest/com/vmware/content/library, query: {"~action": [find]}}

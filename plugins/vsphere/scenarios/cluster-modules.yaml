@@ -3,8 +3,8 @@ description: Each control plane and MachineDeployment gets one cluster module, w
 include: [shared/vcenter.yaml]
 settings: {nodeAntiAffinity: "true"}
 skip:
-  earlyDeletion: a module has no name, so one whose ID a crash loses cannot be found again
-  sweep: the same goes for a lost reply
+  earlyDeletion: modules-in-zones.yaml makes modules in the same way
+  sweep: so it does
 steps:
   - load: shared/cluster.yaml
   - apply:

@@ -83,6 +83,8 @@ pub struct VmStatus {
     /// The cluster module that it is in.
     #[serde(rename = "moduleUUID")]
     pub module_uuid: Option<String>,
+    /// For a control-plane VM with failure domains: the ID of the compute cluster on which it needs a cluster module.
+    pub compute_cluster: Option<String>,
     /// Its reference in vCenter, such as VirtualMachine:vm-42.
     pub vm_ref: Option<String>,
     pub deprecated: Option<Deprecated<LegacyMachineStatus>>,

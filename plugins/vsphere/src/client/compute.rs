@@ -55,6 +55,13 @@ impl VCenter {
         })
     }
 
+    /// The ID of the compute cluster that a VM is on, unless its host is in none.
+    pub fn compute_cluster_of(&self, vm: &Ref) -> Result<Option<String>> {
+        let vm = self.read_existing(&Query::new(vm).properties("VirtualMachine", &["resourcePool"]))?.own;
+        let owner = vm.reference("resourcePool").map(|pool| self.pool_owner(&pool)).transpose()?;
+        Ok(owner.filter(|owner| owner.kind == COMPUTE_CLUSTER).map(|owner| owner.id))
+    }
+
     pub fn groups(&self, cluster: &Ref) -> Result<Groups> {
         let query =
             Query::new(cluster).properties(COMPUTE_CLUSTER, &["configurationEx"]).with_recent_tasks(COMPUTE_CLUSTER);

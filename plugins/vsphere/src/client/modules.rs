@@ -1,6 +1,6 @@
 //! Cluster modules: sets of VMs that DRS keeps on different hosts. A module has an ID and no name.
 
-use super::error::unexpected;
+use super::error::{Error, unexpected};
 use super::rest::BatchResult;
 use super::{Ref, VCenter};
 use capwasm_sdk::{Result, http::encode};
@@ -8,24 +8,35 @@ use serde::Deserialize;
 use serde_json::json;
 
 pub(super) const MODULES: &str = "/vcenter/cluster/modules";
-const UNRECORDED_SECONDS: u32 = 60 * 60;
 
 #[derive(Deserialize)]
 struct Members {
     vms: Option<Vec<String>>,
 }
 
+#[derive(Deserialize)]
+struct Summaries {
+    summaries: Option<Vec<Summary>>,
+}
+
+#[derive(Deserialize)]
+struct Summary {
+    cluster: String,
+    module: String,
+}
+
 impl VCenter {
-    /// Makes a module and has `record` store its ID. If that fails, the next call for the same purpose gets the same
-    /// module, which nothing else would ever find again.
-    pub fn create_module(&self, cluster: &Ref, purpose: &str, record: impl FnOnce(String) -> Result<()>) -> Result<()> {
-        let question = ["unrecorded module", &cluster.id, purpose];
-        record(self.remember(&question, UNRECORDED_SECONDS, || {
-            let module = self.post(MODULES, json!({"spec": {"cluster": cluster.id}}))?;
-            Ok(module.ok_or_else(|| unexpected("a cluster module"))?)
-        })?)?;
-        self.forget(&question);
-        Ok(())
+    /// Returns its ID.
+    pub fn create_module(&self, compute_cluster: &str) -> super::Result<String> {
+        let module = self.post(MODULES, json!({"spec": {"cluster": compute_cluster}}))?;
+        module.ok_or_else(|| Error::Refused(unexpected("a cluster module")))
+    }
+
+    /// The IDs of all modules on the compute cluster of that ID.
+    pub fn modules_on(&self, compute_cluster: &str) -> Result<Vec<String>> {
+        let all: Summaries = self.get(MODULES)?.ok_or_else(|| unexpected("the cluster modules"))?;
+        let all = all.summaries.into_iter().flatten();
+        Ok(all.filter(|summary| summary.cluster == compute_cluster).map(|summary| summary.module).collect())
     }
 
     /// The IDs of its VMs, or `None` if vCenter says that there is no such module.

@@ -31,6 +31,7 @@ pub fn reads() -> Vec<ReadRule> {
         rest("GET", &format!("{TAGGING}/tag/*")),
         rest("GET", &format!("{TAGGING}/category/*")),
         rest("POST", &format!("{TAGGING}/tag-association")).query("~action", &["list-attached-tags"]),
+        rest("GET", MODULES),
         rest("GET", &format!("{MODULES}/vm/*/members")),
         rest("GET", &format!("{LIBRARIES}/**")),
         rest("POST", LIBRARIES).query("~action", &["find"]),

@@ -2,6 +2,7 @@
 
 mod failure_domains;
 mod inventory;
+mod module_request;
 pub mod modules;
 
 use crate::api::{CLUSTER_RECORD, IdentityKind, VSphereCluster, VSphereVM};
@@ -31,7 +32,9 @@ impl Reconcile for VSphereCluster {
         if let Some(vm) = remaining_vm(pass)? {
             return Err(Stop::waiting("Deleting", format!("waiting for VSphereVM {vm} to go")));
         }
-        if pass.object.spec.cluster_modules.is_empty() { Ok(()) } else { with_vcenter(pass, modules::delete_all) }
+        let is_requested = module_request::MODULE_REQUESTED.subject(&pass.object).is_some();
+        let may_have_modules = is_requested || !pass.object.spec.cluster_modules.is_empty();
+        if may_have_modules { with_vcenter(pass, modules::delete_all) } else { Ok(()) }
     }
 
     fn check(pass: &mut Pass<Self>, list: &mut Checklist) -> Result<()> {

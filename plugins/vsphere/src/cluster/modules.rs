@@ -1,14 +1,17 @@
 //! One cluster module per control plane and MachineDeployment. A module has no name, so the spec records its ID.
+//!
+//! A module lies on one compute cluster, so a control plane with failure domains gets one on each that it has VMs on.
 
-use super::ClusterPass;
-use crate::api::{ClusterModule, VSphereCluster, VSphereMachineTemplate, condition::CLUSTER_MODULES_READY};
+use super::{ClusterPass, module_request};
+use crate::api::{VSphereCluster, VSphereMachineTemplate, VSphereVM, condition::CLUSTER_MODULES_READY};
 use crate::client::{COMPUTE_CLUSTER, VCenter, sdk_url};
 use crate::connection::must_propagate;
 use crate::inventory;
 use crate::settings::NODE_ANTI_AFFINITY;
-use capwasm_sdk::kinds::{ContractReference, cluster_selector};
+use capwasm_sdk::kinds::{CONTROL_PLANE_LABEL, ContractReference, cluster_selector};
 use capwasm_sdk::prelude::*;
 use serde::Deserialize;
+use std::collections::BTreeSet;
 
 resource!(KubeadmControlPlane, "controlplane.cluster.x-k8s.io/v1beta2", Empty, Empty);
 resource!(MachineDeployment, "cluster.x-k8s.io/v1beta2", Empty, Empty);
@@ -27,11 +30,11 @@ pub fn are_enabled<K: Resource>(pass: &Pass<K>, cluster: &Object<VSphereCluster>
     pass.is_on(NODE_ANTI_AFFINITY) && cluster.spec.disable_cluster_module != Some(true)
 }
 
-/// The ID of the module for that control plane or MachineDeployment.
-pub fn recorded<'a>(cluster: &'a Object<VSphereCluster>, is_control_plane: bool, name: &str) -> Option<&'a str> {
-    let mut modules = cluster.spec.cluster_modules.iter();
-    let module = modules.find(|module| module.control_plane == is_control_plane && module.target_object_name == name);
-    module.map(|module| module.module_uuid.as_str())
+/// The IDs of the modules for that control plane or MachineDeployment.
+pub fn recorded(cluster: &Object<VSphereCluster>, is_control_plane: bool, name: &str) -> Vec<String> {
+    let modules = cluster.spec.cluster_modules.iter();
+    let own = modules.filter(|module| module.control_plane == is_control_plane && module.target_object_name == name);
+    own.map(|module| module.module_uuid.clone()).collect()
 }
 
 /// Trouble with one module holds up neither the others nor the cluster.
@@ -74,6 +77,7 @@ pub fn reconcile(pass: &mut ClusterPass, vcenter: &VCenter) -> Result<()> {
 /// The cluster's own VMs are gone by now. A module that still has some is another cluster's, whose spec was copied.
 pub fn delete_all(pass: &mut ClusterPass, vcenter: &VCenter) -> Result<()> {
     pass.object.check_installation(&vcenter.current_id()?)?;
+    module_request::recover(pass, vcenter)?;
     for module in pass.object.spec.cluster_modules.clone() {
         let id = &module.module_uuid;
         if is_empty(vcenter, id)? {
@@ -106,38 +110,52 @@ fn targets(cluster: &Object<Cluster>) -> Result<Vec<Target>> {
     Ok(control_plane.into_iter().chain(deployments.iter().filter_map(|object| target(object, "template"))).collect())
 }
 
-/// Only vCenter's word that the recorded module is gone leads to another.
+/// Only vCenter's word that a recorded module is gone leads to another.
 fn ensure(pass: &mut ClusterPass, vcenter: &VCenter, target: &Target) -> Result<()> {
-    let earlier = recorded(&pass.object, target.is_control_plane, &target.name).map(str::to_owned);
-    if let Some(id) = &earlier
-        && vcenter.module_members(id)?.is_some()
-    {
-        return pass.bind_installation(&vcenter.id()?);
+    module_request::recover(pass, vcenter)?;
+    let (mut present, mut lost) = (Vec::new(), Vec::new());
+    for id in recorded(&pass.object, target.is_control_plane, &target.name) {
+        if vcenter.module_members(&id)?.is_some() { present.push(id) } else { lost.push(id) }
     }
+    if !present.is_empty() {
+        pass.bind_installation(&vcenter.id()?)?;
+    }
+    let mut wanted = if target.is_control_plane { compute_clusters_of_control_plane(pass)? } else { BTreeSet::new() };
+    // With failure domains, the template does not say where the VMs will be.
+    let awaits_vms = target.is_control_plane && pass.object.spec.failure_domain_selector.is_some() && lost.is_empty();
+    if wanted.is_empty() && present.is_empty() && !awaits_vms {
+        wanted.extend(compute_cluster_of_template(target, vcenter)?);
+    }
+    for compute_cluster in wanted {
+        if present.is_empty() || !vcenter.modules_on(&compute_cluster)?.iter().any(|id| present.contains(id)) {
+            module_request::create(pass, vcenter, target.is_control_plane, &target.name, &compute_cluster)?;
+        }
+    }
+    lost.iter().try_for_each(|id| forget(pass, id))
+}
+
+fn compute_clusters_of_control_plane(pass: &ClusterPass) -> Result<BTreeSet<String>> {
+    let selector = format!("{},{CONTROL_PLANE_LABEL}", cluster_selector(&pass.cluster_name()?));
+    let vms = Api::<VSphereVM>::local().cached().list(&selector)?;
+    Ok(vms.into_iter().filter(|vm| !vm.is_deleting()).filter_map(|vm| vm.status.compute_cluster).collect())
+}
+
+/// `None` for a template of another kind or vCenter.
+fn compute_cluster_of_template(target: &Target, vcenter: &VCenter) -> Result<Option<String>> {
     let kind = VSphereMachineTemplate::group_kind();
     if (&target.template.api_group, &target.template.kind) != (&kind.group, &kind.kind) {
-        return Ok(());
+        return Ok(None);
     }
     let template = Api::<VSphereMachineTemplate>::local().cached().require(&target.template.name)?;
-    let Some(spec) = template.spec.template.spec.map(|machine| machine.vm) else { return Ok(()) };
+    let Some(spec) = template.spec.template.spec.map(|machine| machine.vm) else { return Ok(None) };
     if spec.server.as_deref().is_some_and(|server| sdk_url(server) != vcenter.url()) {
-        return Ok(());
+        return Ok(None);
     }
     let owner = vcenter.pool_owner(&inventory::pool(&spec, vcenter)?)?;
     if owner.kind != COMPUTE_CLUSTER {
         return Err(Stop::permanent("NotReady", "its resource pool is on a host outside any compute cluster"));
     }
-    let purpose = format!("{} {} {} {earlier:?}", pass.object.metadata.uid, target.is_control_plane, target.name);
-    let installation = vcenter.id()?;
-    vcenter.create_module(&owner, &purpose, |module_uuid| {
-        pass.update(|cluster| {
-            cluster.record_installation(&installation);
-            let modules = &mut cluster.spec.cluster_modules;
-            modules.retain(|module| Some(&module.module_uuid) != earlier.as_ref());
-            let (control_plane, target_object_name) = (target.is_control_plane, target.name.clone());
-            modules.push(ClusterModule { control_plane, target_object_name, module_uuid });
-        })
-    })
+    Ok(Some(owner.id))
 }
 
 /// A module stays while it has VMs: in a restore, its MachineDeployment may just not be back yet.
@@ -160,6 +178,10 @@ fn delete_unused(pass: &mut ClusterPass, vcenter: &VCenter, targets: &[Target]) 
 
 fn delete(pass: &mut ClusterPass, vcenter: &VCenter, id: &str) -> Result<()> {
     vcenter.delete_module(id)?;
+    forget(pass, id)
+}
+
+fn forget(pass: &mut ClusterPass, id: &str) -> Result<()> {
     pass.update(|cluster| {
         cluster.spec.cluster_modules.retain(|module| module.module_uuid != id);
         if cluster.spec.cluster_modules.is_empty() {

@@ -1,6 +1,6 @@
 //! Which hosts a VM may run on: those of its zone, and none that runs one of its siblings.
 
-use super::{VmPass, tasks};
+use super::{VmPass, ownership, tasks};
 use crate::api::VSphereCluster;
 use crate::client::{Operation, Power, VCenter, Vm, sdk_url};
 use crate::cluster::modules;
@@ -53,11 +53,8 @@ fn tolerate(stop: Stop) -> Result<()> {
 }
 
 fn try_to_join(pass: &mut VmPass, vcenter: &VCenter, vm: &Vm, machine: &Object<Machine>) -> Result<()> {
-    let Some(module) =
-        wanted_module(pass, vcenter, machine)?.filter(|id| Some(id) != pass.object.status.module_uuid.as_ref())
-    else {
-        return Ok(());
-    };
+    let wanted = wanted_module(pass, vcenter, vm, machine)?;
+    let Some(module) = wanted.filter(|id| Some(id) != pass.object.status.module_uuid.as_ref()) else { return Ok(()) };
     let Some(members) = vcenter.module_members(&module)? else { return Ok(()) };
     if members.contains(&vm.object.id) || vcenter.join_module(&module, &vm.object)? {
         pass.object.status.module_uuid = Some(module);
@@ -78,7 +75,7 @@ pub fn leave_module(pass: &mut VmPass, vcenter: &VCenter, vm: &Vm) -> Result<()>
     Ok(())
 }
 
-fn wanted_module(pass: &VmPass, vcenter: &VCenter, machine: &Object<Machine>) -> Result<Option<String>> {
+fn wanted_module(pass: &mut VmPass, vcenter: &VCenter, vm: &Vm, machine: &Object<Machine>) -> Result<Option<String>> {
     let cluster = pass.infra_cluster::<VSphereCluster>()?;
     if !modules::are_enabled(pass, &cluster) || sdk_url(&cluster.spec.server) != vcenter.url() {
         return Ok(None);
@@ -86,6 +83,19 @@ fn wanted_module(pass: &VmPass, vcenter: &VCenter, machine: &Object<Machine>) ->
     let control_plane = pass.cluster()?.spec.control_plane_ref.map(|reference| reference.name);
     let target =
         if machine.is_control_plane() { control_plane.as_deref() } else { machine.label(DEPLOYMENT_NAME_LABEL) };
-    let module = target.and_then(|name| modules::recorded(&cluster, machine.is_control_plane(), name));
-    Ok(module.map(str::to_owned))
+    let mut recorded =
+        target.map(|name| modules::recorded(&cluster, machine.is_control_plane(), name)).unwrap_or_default();
+    let has_zones = machine.spec.failure_domain.is_some() || cluster.spec.failure_domain_selector.is_some();
+    if !machine.is_control_plane() || !has_zones && recorded.len() <= 1 {
+        return Ok(recorded.pop());
+    }
+    let Some(compute_cluster) = vcenter.compute_cluster_of(&vm.object)? else { return Ok(None) };
+    // This has the cluster make a module there. Another controller's VM does not ask, so that adoption changes nothing.
+    if ownership::has_mark(&pass.object, vm) {
+        pass.object.status.compute_cluster = Some(compute_cluster.clone());
+    }
+    if recorded.is_empty() {
+        return Ok(None);
+    }
+    Ok(vcenter.modules_on(&compute_cluster)?.into_iter().find(|id| recorded.contains(id)))
 }
