@@ -1,7 +1,7 @@
 version: 1
-description: A clone whose reply was lost is destroyed, although its record was edited away.
+description: A clone whose reply was lost is destroyed, although its record, or even its status too, was edited away.
 include: [shared/vcenter.yaml]
-skip: {sweep: "a crash would take the status too, and with it the last sign of the clone", conformance: no machine ever comes up}
+skip: {sweep: lost-reply.yaml makes the same calls, conformance: no machine ever comes up}
 steps:
   - action: {name: plan-tasks, body: {call: CloneVM_Task, seconds: 200}}
   - load: shared/cluster.yaml
@@ -12,3 +12,9 @@ steps:
   - delete: Machine/m1
   - advance: 900
   - expect: {objects: {VSphereVM: [], VSphereMachine: []}, resources: {server: []}}
+  - load: {file: shared/machine.yaml, with: {NAME: m2}}
+  - advance: 30
+  - patch: {VSphereVM/m2: {metadata: {annotations: null}, status: {cloneMode: null, taskRef: null, conditions: null}}}
+  - delete: [VSphereMachine/m2, Machine/m2, VSphereVM/m2]
+  - advance: 900
+  - expect: {objects: {VSphereVM: [], VSphereMachine: []}, resources: {server: []}, calls: {Destroy_Task: 2}}

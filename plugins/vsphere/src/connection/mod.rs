@@ -24,11 +24,11 @@ pub fn of_cluster<K: Resource>(pass: &Pass<K>, cluster: &Object<VSphereCluster>,
 }
 
 /// Runs `work` on the vCenter that `choose` gives, and reports in a condition whether it answered.
-pub fn with_vcenter<K: Resource, E: Clone + From<Stop> + Into<Stop>>(
+pub fn with_vcenter<K: Resource, T, E: Clone + From<Stop> + Into<Stop>>(
     pass: &mut Pass<K>,
     choose: impl FnOnce(&Pass<K>) -> Result<VCenter>,
-    work: impl FnOnce(&mut Pass<K>, &VCenter) -> std::result::Result<(), E>,
-) -> std::result::Result<(), E> {
+    work: impl FnOnce(&mut Pass<K>, &VCenter) -> std::result::Result<T, E>,
+) -> std::result::Result<T, E> {
     settings::require_mode(pass, GOVMOMI_MODE)?;
     let vcenter = choose(pass).inspect_err(|stop| mark_unavailable(pass, stop))?;
     let result = work(pass, &vcenter);

@@ -1,8 +1,9 @@
 //! Static addresses, from the spec and from IPAM pools.
 
-use super::VmPass;
+use super::{VmPass, metadata};
 use crate::api::{NetworkDevice, VSphereVM, condition::CLAIMS_FULFILLED, parse_cidr};
-use capwasm_sdk::kinds::ipam::{ClaimSet, Lease};
+use crate::client::{Power, Vm};
+use capwasm_sdk::kinds::ipam::{ClaimSet, IPAddress, IPAddressClaim, Lease};
 use capwasm_sdk::{kinds::ContractReference, prelude::*};
 use std::net::IpAddr;
 
@@ -41,7 +42,7 @@ pub fn claim(pass: &mut VmPass) -> Result<Claimed> {
 /// others. `None` means that the claims no longer hold them, so that the VM's settings must stay as they are.
 pub fn keep(pass: &mut VmPass, in_use: &[&str]) -> Result<Option<Vec<NetworkDevice>>> {
     let leases = claims(pass)?.keep()?;
-    let is_in_use = |lease: &Lease| in_use.iter().any(|cidr| parse_cidr(cidr) == lease.address.parse().ok());
+    let is_in_use = |lease: &Lease| is_among(lease, in_use);
     let Some(lost) = leases.iter().position(|lease| !lease.as_ref().is_some_and(is_in_use)) else {
         return Claimed(leases).into_devices(pass).map(Some);
     };
@@ -86,10 +87,51 @@ impl Claimed {
     }
 }
 
-/// Gives the addresses back, also those of pools that have since left the spec. The VM must be gone.
-pub fn release(pass: &VmPass) -> Result<()> {
-    let may_have_any = !wanted_claims(&pass.object).is_empty() || pass.object.condition(CLAIMS_FULFILLED).is_some();
-    if may_have_any { claims(pass)?.release(|_| false) } else { Ok(()) }
+/// Gives the addresses back, also those of pools that have since left the spec. The object's own VM must be gone.
+/// `spared` is one that its deletion left alone.
+pub fn release(pass: &VmPass, spared: Option<&Vm>) -> Result<()> {
+    let wanted = wanted_claims(&pass.object);
+    if wanted.is_empty() && pass.object.condition(CLAIMS_FULFILLED).is_none() {
+        return Ok(());
+    }
+    let mut unused = Vec::new();
+    for (name, pool) in wanted {
+        if !spared.map_or(Ok(false), |vm| leave_to(vm, &name, pass))? {
+            unused.push((name, pool));
+        }
+    }
+    ClaimSet::new(pass, CLAIM_FINALIZER, unused)?.release(|_| false)
+}
+
+/// Lets the claim outlast its owner if a running VM has its address, or the pool would give that to a second VM.
+fn leave_to(vm: &Vm, name: &str, pass: &VmPass) -> Result<bool> {
+    let Some(settings) = metadata::stored(&vm.extra_config).filter(|_| vm.power != Power::Off) else {
+        return Ok(false);
+    };
+    let claims = Api::<IPAddressClaim>::local();
+    let is_bound = |claim: &Object<IPAddressClaim>| !claim.is_deleting() && !claim.status.address_ref.name.is_empty();
+    let Some(mut claim) = claims.get(name)?.filter(is_bound) else { return Ok(false) };
+    let address = Api::<IPAddress>::local().get(&claim.status.address_ref.name)?.map(|found| found.spec);
+    let Some(lease) = address.filter(|lease| is_among(lease, &metadata::addresses(&settings))) else {
+        return Ok(false);
+    };
+    let message = format!(
+        "VM {} still uses {}, so IPAddressClaim {name} stays. Delete it once that VM is gone",
+        vm.name, lease.address
+    );
+    log::warning_event("AddressKept", &message);
+    // A claim of that name may be another object's.
+    if claim.metadata.owner::<VSphereVM>().is_none_or(|owner| owner.name == pass.object.name()) {
+        claims.update(&mut claim, |claim| {
+            claim.metadata.remove_owner(&pass.object.as_owner());
+            claim.metadata.remove_finalizer(CLAIM_FINALIZER);
+        })?;
+    }
+    Ok(true)
+}
+
+fn is_among(lease: &Lease, cidrs: &[&str]) -> bool {
+    cidrs.iter().any(|cidr| parse_cidr(cidr) == lease.address.parse().ok())
 }
 
 /// Each claim's name and pool.

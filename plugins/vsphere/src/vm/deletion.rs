@@ -10,19 +10,19 @@ const DEFAULT_SOFT_TIMEOUT_SECONDS: i32 = 300;
 const POLL_SECONDS: u32 = 3;
 const IN_PROGRESS: &str = "InProgress";
 
-/// `Ok` means that vCenter has no VM of its own.
-pub fn destroy(pass: &mut VmPass, vcenter: &VCenter) -> error::Result<()> {
+/// `Ok` means that vCenter has no VM of its own. It holds one that has its name or an ID, and was left alone.
+pub fn destroy(pass: &mut VmPass, vcenter: &VCenter) -> error::Result<Option<Box<Vm>>> {
     let earlier = tasks::follow(pass, vcenter)?;
     if has_left_nothing(pass, vcenter, earlier)? {
         // Between two passes, another vCenter may have taken over the address.
-        return lookup::confirm_installation(pass, vcenter);
+        return lookup::confirm_installation(pass, vcenter).map(|()| None);
     }
     let vm = match find(pass, vcenter)? {
         Lookup::Found(vm) => vm,
-        Lookup::Absent => return Ok(()),
-        Lookup::Foreign(stop) => {
+        Lookup::Absent => return Ok(None),
+        Lookup::Foreign(stop, spared) => {
             stop.warn();
-            return Ok(());
+            return Ok(Some(spared));
         }
     };
     // The clone has arrived, so once the VM is gone there is no request left to wait for.
@@ -36,7 +36,7 @@ pub fn destroy(pass: &mut VmPass, vcenter: &VCenter) -> error::Result<()> {
     if !has_left_nothing(pass, vcenter, task)? && matches!(find(pass, vcenter)?, Lookup::Found(_)) {
         return Err(tasks::wait_for(pass, Operation::Destroy).into());
     }
-    Ok(())
+    Ok(None)
 }
 
 fn find(pass: &mut VmPass, vcenter: &VCenter) -> error::Result<Lookup> {

@@ -5,7 +5,7 @@ use super::ownership::{self, Ownership};
 use super::{VmPass, deployment, record, tasks};
 use crate::client::{self, Detail, Operation, Ref, VCenter, Vm};
 use crate::inventory::{self, Source};
-use capwasm_sdk::prelude::*;
+use capwasm_sdk::{jiff::Timestamp, prelude::*};
 
 /// How long a request that got no answer may take to show up as a task.
 const REQUEST_TRANSIT_SECONDS: i64 = 20;
@@ -18,7 +18,7 @@ pub enum Lookup {
     Found(Box<Vm>),
     Absent,
     /// There is none, and a VM that must be left alone has its name or one of its IDs.
-    Foreign(Stop),
+    Foreign(Stop, Box<Vm>),
 }
 
 /// Anything but `Found` also means that no clone is on its way, and that the right vCenter was asked.
@@ -44,13 +44,12 @@ pub fn find(pass: &mut VmPass, vcenter: &VCenter, bios_uuid: Option<&str>) -> Re
     Ok(lookup)
 }
 
-/// If the record has been edited away, the status may still show a deletion that a clone could be on its way.
+/// The record and the status may both have been edited away, so a deletion looks for running clones without either.
 fn clone_requested(pass: &VmPass, vcenter: &VCenter) -> Result<Option<record::CloneRequested>> {
     let (object, recorded) = (&pass.object, record::clone_requested(&pass.object));
-    let has_signs = object.status.clone_mode.is_some() || !object.status.possible_clone_tasks.is_empty();
-    let Some(at) = object.metadata.deletion_timestamp.filter(|_| recorded.is_none() && has_signs) else {
-        return Ok(recorded);
-    };
+    let Some(deleted) = object.metadata.deletion_timestamp.filter(|_| recorded.is_none()) else { return Ok(recorded) };
+    // Only a sign of a request is worth the wait for it to arrive.
+    let at = if object.status.clone_mode.is_some() { deleted } else { Timestamp::UNIX_EPOCH };
     let source = inventory::source(&object.spec.vm, vcenter).and_then(|source| match source {
         Source::Template(template) => Ok(template.object),
         Source::Ovf(_) => inventory::pool(&object.spec.vm, vcenter),
@@ -117,15 +116,15 @@ fn search(pass: &mut VmPass, vcenter: &VCenter, bios_uuid: Option<&str>) -> Resu
         return judged(pass, vm, bios_uuid);
     }
     let Some(uuid) = bios_uuid else { return by_name(pass, vcenter) };
-    let problem = match (changed, copies.first()) {
-        (Some(vm), _) => format!("VM {} is where its VM was, but has other UUIDs and is left alone", vm.name),
-        (_, Some(vm)) => format!("VM {} has another instance UUID, so it is taken for a copy and left alone", vm.name),
+    let (vm, problem) = match (changed, copies.into_iter().next()) {
+        (Some(vm), _) => (vm, "is where its VM was, but has other UUIDs and is left alone"),
+        (_, Some(vm)) => (vm, "has another instance UUID, so it is taken for a copy and left alone"),
         _ => match namesake(pass, vcenter)?.filter(|vm| ownership::has_mark(&pass.object, vm)) {
-            Some(vm) => format!("VM {} has this machine's name and mark, but other UUIDs, and is left alone", vm.name),
+            Some(vm) => (vm, "has this machine's name and mark, but other UUIDs, and is left alone"),
             None => return Ok(Lookup::Absent),
         },
     };
-    Ok(Lookup::Foreign(not_found(uuid).context(problem)))
+    Ok(Lookup::Foreign(not_found(uuid).context(format_args!("VM {} {problem}", vm.name)), Box::new(vm)))
 }
 
 pub fn not_found(bios_uuid: &str) -> Stop {
@@ -134,7 +133,7 @@ pub fn not_found(bios_uuid: &str) -> Stop {
 
 fn judged(pass: &mut VmPass, vm: Vm, bios_uuid: Option<&str>) -> Result<Lookup> {
     match ownership::judge(pass, &vm)? {
-        Ownership::Refused(stop) => Ok(Lookup::Foreign(stop)),
+        Ownership::Refused(stop) => Ok(Lookup::Foreign(stop, Box::new(vm))),
         // The host blocks a second object with the same ID, and gets that chance before the VM is touched.
         Ownership::Likely if bios_uuid.is_none() => {
             record::note_bios_uuid(pass, &vm)?;
@@ -193,7 +192,7 @@ fn by_name(pass: &mut VmPass, vcenter: &VCenter) -> Result<Lookup> {
         return judged(pass, vm, None);
     }
     let message = format!("the folder has another VM named {}, which is left alone", vm.name);
-    Ok(Lookup::Foreign(Stop::transient("NameInUse", message)))
+    Ok(Lookup::Foreign(Stop::transient("NameInUse", message), Box::new(vm)))
 }
 
 fn namesake(pass: &VmPass, vcenter: &VCenter) -> Result<Option<Vm>> {

@@ -54,15 +54,16 @@ impl Reconcile for VSphereVM {
             .map_err(Error::from)
             .and_then(|cluster| with_vcenter(pass, &cluster, deletion::destroy));
         let is_lasting = |error: &Error| matches!(error, Error::Forbidden(_)) || error.stop().cause == Cause::Permanent;
-        match destroyed {
+        let spared = match destroyed {
             // A mistyped server or a missing privilege must not keep an object that never asked for a VM.
             Err(error) if is_lasting(&error) && !may_exist(&pass.object) && record::bios_uuid(pass)?.is_none() => {
                 Stop::from(error).context("it has no record of a VM, and goes without a look at vCenter").warn();
+                None
             }
             other => other?,
-        }
+        };
         node::delete(pass);
-        addresses::release(pass)
+        addresses::release(pass, spared.as_deref())
     }
 
     fn check(pass: &mut VmPass, list: &mut Checklist) -> Result<()> {
@@ -133,7 +134,7 @@ fn usable(lookup: Lookup, bios_uuid: Option<&str>) -> Result<Option<Vm>> {
         (Lookup::Found(vm), _) => Ok(Some(*vm)),
         (Lookup::Absent, None) => Ok(None),
         (Lookup::Absent, Some(uuid)) => Err(lookup::not_found(uuid)),
-        (Lookup::Foreign(stop), _) => Err(stop),
+        (Lookup::Foreign(stop, _), _) => Err(stop),
     }
 }
 

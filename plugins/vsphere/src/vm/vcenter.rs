@@ -7,9 +7,9 @@ use crate::client::{VCenter, sdk_url};
 use crate::connection::{self, Override};
 use capwasm_sdk::prelude::*;
 
-type Work = fn(&mut VmPass, &VCenter) -> Result<()>;
+type Work<T> = fn(&mut VmPass, &VCenter) -> Result<T>;
 
-pub fn with_vcenter(pass: &mut VmPass, cluster: &Object<VSphereCluster>, work: Work) -> Result<()> {
+pub fn with_vcenter<T>(pass: &mut VmPass, cluster: &Object<VSphereCluster>, work: Work<T>) -> Result<T> {
     let mut is_misdirected = false;
     let result = attempt(pass, cluster, work, &mut is_misdirected);
     if is_misdirected && follow(pass, cluster)? { attempt(pass, cluster, work, &mut is_misdirected) } else { result }
@@ -17,7 +17,12 @@ pub fn with_vcenter(pass: &mut VmPass, cluster: &Object<VSphereCluster>, work: W
 
 /// `is_misdirected` tells whether the address led to no vCenter, or to the wrong one. An outage says nothing about
 /// the VM, so it leaves the VM's own condition alone.
-fn attempt(pass: &mut VmPass, cluster: &Object<VSphereCluster>, work: Work, is_misdirected: &mut bool) -> Result<()> {
+fn attempt<T>(
+    pass: &mut VmPass,
+    cluster: &Object<VSphereCluster>,
+    work: Work<T>,
+    is_misdirected: &mut bool,
+) -> Result<T> {
     let own = address(&pass.object.spec.vm);
     let choose = |pass: &VmPass| connection::of_cluster(pass, cluster, own);
     connection::with_vcenter(pass, choose, |pass, vcenter| {
