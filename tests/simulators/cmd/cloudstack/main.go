@@ -65,6 +65,7 @@ func build(env *control.Env) (control.Simulator, error) {
 	}
 	env.Variables = c.variables()
 	c.registerActions()
+	c.declareNames()
 	return c, nil
 }
 
