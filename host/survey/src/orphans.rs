@@ -3,8 +3,8 @@
 
 use crate::rehearsal::Rehearsal;
 use crate::{Finding, Report, Resource, Sort, Survey};
-use capwasm_contract::ownership::{id_pointer, unique_id};
-use capwasm_contract::{Cause, Object, ObjectExt, ObjectKey, names};
+use capwasm_contract::ownership::{Stamp, id_pointer, unique_id};
+use capwasm_contract::{Cause, Object, ObjectExt, ObjectKey, links, names};
 use capwasm_descriptor::Role;
 use capwasm_descriptor::inquiry::{Listed, MarkedResource};
 use capwasm_runtime::call::CallError;
@@ -87,21 +87,54 @@ impl Survey<'_> {
         resource: &MarkedResource,
         holder: &ObjectKey,
     ) -> Result<Option<Cause>, CallError> {
+        if holder.kind == names::cluster().group_kind() {
+            return self.why_cluster_holds_nothing(later, holder).await;
+        }
         let Some(kind) = self.plugin.descriptor.kind(&holder.kind) else { return Ok(None) };
         let pointer = id_pointer(kind).unwrap_or_else(|| "/spec/providerID".to_owned());
         let id = resource.unique_id.as_ref().map(|id| id.trim().to_lowercase());
         if let Some(id) = &id
-            && !later.with_unique_id(&kind.api_kind(), &pointer, id).await?.is_empty()
+            && !later.with_unique_id(&kind.api_kind(), &pointer, id).await?.iter().all(is_abandoned)
         {
             return Ok(None);
         }
         Ok(match later.snapshot().get(&kind.api_kind(), &holder.namespace, &holder.name).await? {
-            None => Some(Cause::new("HolderGone", "there is no such object here")),
+            None => Some(gone()),
+            Some(object) if is_abandoned(&object) => Some(abandoned()),
             Some(object) => id
                 .and(unique_id(&object, &pointer))
                 .map(|held| Cause::new("HoldsAnother", format!("that object holds {held}"))),
         })
     }
+
+    /// An InfraCluster outlives a Cluster that was removed by force, and still cleans up for it.
+    async fn why_cluster_holds_nothing(
+        &self,
+        later: &Rehearsal,
+        cluster: &ObjectKey,
+    ) -> Result<Option<Cause>, CallError> {
+        let mut backing = Vec::new();
+        for kind in self.plugin.descriptor.kinds.iter().filter(|kind| kind.role == Role::Cluster) {
+            backing.extend(later.snapshot().list(&kind.api_kind(), Some(&cluster.namespace)).await?);
+        }
+        backing.retain(|one| links::claimed_cluster(one) == Some(&cluster.name));
+        if !backing.is_empty() {
+            return Ok(backing.iter().all(is_abandoned).then(abandoned));
+        }
+        Ok(later.snapshot().get(&names::cluster(), &cluster.namespace, &cluster.name).await?.is_none().then(gone))
+    }
+}
+
+fn is_abandoned(object: &Object) -> bool {
+    Stamp::of(object) == Some(Stamp::Abandoned)
+}
+
+fn abandoned() -> Cause {
+    Cause::new("HolderAbandoned", "that object was abandoned")
+}
+
+fn gone() -> Cause {
+    Cause::new("HolderGone", "there is no such object here")
 }
 
 /// Two installations may use the same ID.

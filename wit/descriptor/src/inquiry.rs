@@ -75,7 +75,7 @@ pub struct MarkedResource {
     pub name: String,
     /// `<namespace>/<name>`.
     pub mark: String,
-    /// The kind of the object that the mark names, written `Kind.group`.
+    /// The kind of the object that the mark names, written `Kind.group`: one of the plugin's, or core's Cluster.
     pub holder: GroupKind,
     /// What the holder of this very resource has in its unique ID, or else in `spec.providerID`. With it, a second
     /// resource with the same mark is found out.

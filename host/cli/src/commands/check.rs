@@ -31,7 +31,7 @@ pub async fn run(Args { files, namespace, survey: args }: Args) -> Result<ExitCo
     ensure!(!own.is_empty(), "the files have no object in the group {}", names::INFRASTRUCTURE_GROUP);
     let world = args.connect().await?;
     if world.url.is_none() {
-        eprintln!("There is no kubeconfig, so only the objects in the files are known.");
+        crate::output::say("There is no kubeconfig, so only the objects in the files are known.");
     }
     let mut grants = args.plugins.grants(&world).await?;
     let granted = Vec::from_iter(grants.values().flat_map(|grant| grant.kinds.clone()));

@@ -32,7 +32,7 @@ pub async fn run(Args { files, scope, survey: args }: Args) -> Result<ExitCode> 
         let report =
             survey.orphans(scope.namespace.as_deref(), &manifests, home).await.context("cannot read the fleet")?;
         if report.objects == 0 && report.findings.is_empty() {
-            eprintln!("{} has no InfraCluster to ask through. You can give one with -f.", plugin.name);
+            output::say(format!("{} has no InfraCluster to ask through. You can give one with -f.", plugin.name));
         }
         findings.add(&plugin, report);
     }
@@ -42,10 +42,8 @@ pub async fn run(Args { files, scope, survey: args }: Args) -> Result<ExitCode> 
     }
     let code = args.print(&findings, "cluster")?;
     if findings.found.iter().any(|(_, finding)| finding.sort == Sort::Orphan) {
-        eprintln!(
-            "Before you delete any of these, make sure that no other management cluster on the same account holds it."
-        );
+        output::say("Before you delete any of these, make sure that no other management cluster on the same account holds it.");
     }
-    eprintln!("Resources without a mark, such as those that another controller made, are not listed.");
+    output::say("Resources without a mark, such as those that another controller made, are not listed.");
     Ok(code)
 }

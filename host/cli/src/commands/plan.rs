@@ -25,7 +25,7 @@ pub async fn run(Args { scope, record, survey: args }: Args) -> Result<ExitCode>
     let mut findings = Findings { objects: 0, found };
     for plugin in plugins {
         let world = world.recording(recorder.clone().map(|recorder| (recorder, plugin.clone())));
-        findings.add(&plugin, survey::plan(world, plugin.clone()).await?);
+        findings.add(&plugin, survey::plan(world, plugin.clone(), &[]).await?);
     }
     args.print(&findings, "object")
 }

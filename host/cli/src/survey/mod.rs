@@ -6,7 +6,7 @@ mod plugins;
 pub use onlooker::Onlooker;
 pub use plugins::PluginArgs;
 
-use crate::management::ClusterArgs;
+use crate::management::{ClusterArgs, described};
 use crate::output::{self, FINDINGS, Format};
 use crate::{progress, table::table};
 use anyhow::{Context, Result, anyhow, ensure};
@@ -62,7 +62,10 @@ impl Findings {
 impl SurveyArgs {
     pub async fn connect(&self) -> Result<Onlooker> {
         let world = Onlooker::connect(&self.cluster).await?;
-        world.url.iter().for_each(|url| eprintln!("Management cluster: {url}"));
+        world
+            .url
+            .iter()
+            .for_each(|url| output::say(format!("Management cluster: {}", described(url, world.context.as_deref()))));
         Ok(world)
     }
 
@@ -140,15 +143,19 @@ pub fn read_manifests(given: &[PathBuf]) -> Result<Vec<Value>> {
     Ok(manifests)
 }
 
-/// What a plugin would do to the fleet under the grant that it has been given.
-pub async fn plan(world: Onlooker, plugin: Arc<Plugin>) -> Result<Report> {
+/// What a plugin would do to the fleet, once the `assumed` objects have been applied.
+pub async fn plan(world: Onlooker, plugin: Arc<Plugin>, assumed: &[Value]) -> Result<Report> {
     let (progress, namespace) =
         (progress::begin(format!("Planning with {}", plugin.name)), world.only_namespace.clone());
-    Survey::new(plugin, Arc::new(world), &progress).plan(namespace.as_deref()).await.context("cannot read the fleet")
+    let survey = Survey::new(plugin, Arc::new(world), &progress);
+    for object in assumed {
+        survey.assume(object).await.with_context(|| format!("cannot read {}", object.key()))?;
+    }
+    survey.plan(namespace.as_deref()).await.context("cannot read the fleet")
 }
 
 /// The same for a whole cluster. It fails if the grant has no rules for reads although the plugin needs some.
-pub async fn plan_under(cluster: &ClusterArgs, plugin: Plugin) -> Result<Report> {
+pub async fn plan_under(cluster: &ClusterArgs, plugin: Plugin, assumed: &[Value]) -> Result<Report> {
     let plugin = plugins::with_reads(plugin).map_err(anyhow::Error::msg)?;
-    plan(Onlooker::connect(cluster).await?.in_cluster(None).await?, Arc::new(plugin)).await
+    plan(Onlooker::connect(cluster).await?.in_cluster(None).await?, Arc::new(plugin), assumed).await
 }

@@ -4,6 +4,7 @@ use super::Check;
 use crate::Sort;
 use capwasm_contract::{Cause, ObjectExt, ObjectKey, did_you_mean, items, text};
 use capwasm_descriptor::{ApiKind, GroupKind};
+use capwasm_manifests::Problem;
 use capwasm_runtime::call::{CallError, ErrorCode};
 use capwasm_runtime::decode;
 use serde_json::Value;
@@ -85,7 +86,7 @@ impl Check<'_> {
         if stored.iter().all(|object| object.name() != target.name) {
             let advice = did_you_mean(&target.name, stored.iter().map(ObjectExt::name));
             let message = format!("there is no {target} in the files or the cluster{advice}");
-            self.note(Sort::Mistake, from, field, Cause { reason: String::new(), message });
+            self.refuse(from, [Problem::new(field, message)]);
         }
         Ok(())
     }

@@ -20,7 +20,7 @@ struct Placement {
     failure_domain: Option<String>,
     is_control_plane: bool,
     version: Option<String>,
-    /// The labels and annotations that its Machine would get, as JSON.
+    /// The metadata that its Machine would get, as JSON.
     metadata: String,
 }
 
@@ -39,13 +39,23 @@ fn named(api_version: &str, kind: &str, namespace: &str, name: &str, rest: &Valu
     )
 }
 
-/// What a Machine, a MachineDeployment or a control plane passes on to an InfraMachine.
+/// The metadata of a Machine, or of those that a MachineDeployment or a control plane makes.
 fn machine_metadata(user: &Value) -> Value {
     let places = [&user["spec"]["template"], &user["spec"]["machineTemplate"]];
     let given = &places.into_iter().find(|place| place.is_object()).unwrap_or(user)["metadata"];
     let deployment = (user.kind() == "MachineDeployment").then(|| json!({DEPLOYMENT_LABEL: user.name()}));
     let labels = deployment.map_or(given["labels"].clone(), |label| merge::applied(&given["labels"], &label));
-    merge::applied(&json!({}), &json!({"labels": labels, "annotations": given["annotations"]}))
+    let (api_version, kind) = match user.kind() {
+        "MachineDeployment" | "" => (names::CORE_API_VERSION, "MachineSet"),
+        kind => (user.api_version(), kind),
+    };
+    let owner =
+        json!({"apiVersion": api_version, "kind": kind, "name": user.name(), "uid": user.name(), "controller": true});
+    let owners = if user.kind() == "Machine" { given["ownerReferences"].clone() } else { json!([owner]) };
+    merge::applied(
+        &json!({}),
+        &json!({"labels": labels, "annotations": given["annotations"], "ownerReferences": owners}),
+    )
 }
 
 /// The names of an InfraCluster's failure domains, each with whether it takes control-plane machines.

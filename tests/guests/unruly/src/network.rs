@@ -16,7 +16,8 @@ pub fn send(step: &Value) -> Attempt {
         method: step["method"].as_str().unwrap_or("GET").to_owned(),
         url: text(&step["url"]).to_owned(),
         headers: std::iter::repeat_n(headers, times(step)).flatten().collect(),
-        body: vec![b'x'; step["bodyBytes"].as_u64().unwrap_or(0) as usize],
+        body: given(&step["body"])
+            .map_or_else(|| vec![b'x'; step["bodyBytes"].as_u64().unwrap_or(0) as usize], Vec::from),
         trust: Trust {
             system_roots: false,
             ca_bundle: given(&step["caBundle"]),

@@ -49,9 +49,20 @@ impl Run<'_> {
         let mut fleet = self.clusters(&stage, &cloud, Core::Played, 1).await?;
         stage.controller.watching(provision(&mut fleet, machines)).await?;
         stage.settle(Some(cloud.simulator()?)).await?;
+        self.look(&cloud.kube, machines).await?;
         self.prepare_move(&cloud.kube, machines).await?;
         stage.stop().await?;
         self.adopt(&cloud.kube, machines).await
+    }
+
+    /// Each fails if it has a finding.
+    async fn look(&mut self, kube: &Kube, machines: usize) -> Result<()> {
+        for name in ["plan", "orphans"] {
+            let mut command = self.capwasm(&[name]);
+            command.arg(self.options.build.plugin("vsphere")).arg("--kubeconfig").arg(kube.kubeconfig());
+            self.time(&format!("{name} with {machines} machines"), command).await?;
+        }
+        Ok(())
     }
 
     async fn prepare_move(&mut self, source: &Kube, machines: usize) -> Result<()> {
