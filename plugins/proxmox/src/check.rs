@@ -2,22 +2,17 @@
 
 use crate::api::{ProxmoxCluster, given};
 use crate::connection::Connection;
-use crate::machine::inventory::Inventory;
-use crate::preflight::Preflight;
+use capwasm_proxmox_common::inventory::Inventory;
+use capwasm_proxmox_common::preflight::{self, Preflight};
 use capwasm_sdk::{Checklist, prelude::*};
 
-pub const CREDENTIALS: &str = "spec.serverRef.secretRef";
-
-/// Logs in. A failure is the cluster's, whichever object is being checked.
 pub fn connect(cluster: &Object<ProxmoxCluster>, list: &mut Checklist) -> Result<(Connection, Inventory)> {
-    list.about(cluster, |list| {
-        let proxmox = list.needs(CREDENTIALS, Connection::open(cluster))?;
-        let reached = proxmox.client.installation().and_then(|installation| cluster.check_installation(&installation));
-        let is_rejected = reached.as_ref().is_err_and(|stop| stop.cause == Cause::CredentialsRejected);
-        list.needs(if is_rejected { CREDENTIALS } else { "spec.serverRef.endpoint" }, reached)?;
-        let inventory = Inventory::take(&proxmox.client)?;
-        Ok((proxmox, inventory))
-    })
+    preflight::connect(
+        cluster,
+        list,
+        ["spec.serverRef.secretRef", "spec.serverRef.endpoint"],
+        Connection::open(cluster),
+    )
 }
 
 pub fn cluster(cluster: &Object<ProxmoxCluster>, list: &mut Checklist) -> Result<()> {

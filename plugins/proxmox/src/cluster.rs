@@ -1,10 +1,10 @@
 //! A ProxmoxCluster is a storage, and a list of nodes as failure domains.
 
-use crate::api::ProxmoxCluster;
+use crate::api::{ProxmoxCluster, ProxmoxMachine};
 use crate::client::{Node, Volume};
 use crate::connection::{self, Connection};
-use crate::marked::{self, MAX_VMS_READ};
 use crate::storage::{self, Record};
+use capwasm_proxmox_common::marked::{self, MAX_VMS_READ};
 use capwasm_sdk::{Checklist, FailureDomain, Inventory, prelude::*};
 
 const MAX_FAILURE_DOMAINS: usize = 100;
@@ -32,7 +32,7 @@ impl Reconcile for ProxmoxCluster {
     }
 
     fn list_marked(pass: &mut ClusterPass, inventory: &mut Inventory) -> Result<()> {
-        marked::list(&Connection::open(&pass.object)?.client, inventory)
+        marked::list::<ProxmoxMachine>(&Connection::open(&pass.object)?.client, inventory)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The installation that a ProxmoxCluster names, opened with its Secret.
 
-use crate::api::{MachineSpec, ProxmoxCluster, ProxmoxMachine, given};
+use crate::api::{MachineSpec, ProxmoxCluster, given};
 use crate::client::{Client, Credentials, Trust};
 use crate::files::Files;
 use crate::storage::ClusterStorage;
@@ -17,7 +17,8 @@ impl Connection {
     }
 
     pub fn with_secret(cluster: &Object<ProxmoxCluster>, secret: &Object<Secret>) -> Result<Self> {
-        let client = Client::new(&cluster.spec.server_ref.endpoint, trust(secret)?, credentials(secret)?);
+        let trust = Trust::new(secret.switch("insecure")?, secret.word("root_ca").map(http::Trust::ca_bundle));
+        let client = Client::new(&cluster.spec.server_ref.endpoint, trust, credentials(secret)?);
         Ok(Self { cluster: cluster.clone(), client })
     }
 
@@ -29,20 +30,15 @@ impl Connection {
         Files::new(&self.client, &self.cluster)
     }
 
-    /// The installation, if it is the one that the machine was made in or, failing a record of that, its cluster.
-    pub fn installation_for(&self, machine: &Object<ProxmoxMachine>) -> Result<String> {
-        let installation = self.client.installation()?;
-        machine.check_installation(&installation)?;
-        if machine.installation().is_none() {
-            let cluster = format!("ProxmoxCluster {}", self.cluster.name());
-            self.cluster.check_installation(&installation).map_err(|stop| stop.context(cluster))?;
-        }
-        Ok(installation)
-    }
-
     /// The resource pool that a machine's VM joins.
     pub fn pool<'a>(&'a self, machine: &'a MachineSpec) -> Option<&'a str> {
         given(&machine.pool).or(given(&self.cluster.spec.pool))
+    }
+}
+
+impl AsRef<Client> for Connection {
+    fn as_ref(&self) -> &Client {
+        &self.client
     }
 }
 
@@ -62,17 +58,5 @@ fn credentials(secret: &Object<Secret>) -> Result<Credentials> {
     if !has(["PROXMOX_TOKENID", "PROXMOX_SECRET"]) {
         return Err(secret.invalid("needs PROXMOX_TOKENID and PROXMOX_SECRET, or PROXMOX_USER and PROXMOX_PASSWORD"));
     }
-    let id = secret.require_word("PROXMOX_TOKENID")?.trim_start_matches("PVEAPIToken=").to_owned();
-    let id = Some(id).filter(|id| id.contains('@') && id.contains('!'));
-    let id = id.ok_or_else(|| secret.invalid("must have USER@REALM!NAME under key PROXMOX_TOKENID"))?;
-    Ok(Credentials::Token { id, secret: secret.require_word("PROXMOX_SECRET")? })
-}
-
-fn trust(secret: &Object<Secret>) -> Result<Trust> {
-    Ok(match (secret.switch("insecure")?, secret.word("root_ca")) {
-        (Some(true), _) => Trust::Given(http::Trust::unchecked()),
-        (_, Some(authority)) => Trust::Given(http::Trust::ca_bundle(authority)),
-        (Some(false), None) => Trust::Given(http::Trust::default()),
-        (None, None) => Trust::AsGranted,
-    })
+    Credentials::token(secret, "PROXMOX_TOKENID", "PROXMOX_SECRET")
 }

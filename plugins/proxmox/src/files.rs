@@ -3,12 +3,10 @@
 //! They are found by name on every storage of a node, since `spec.storage` may have changed since they were put there.
 
 use crate::api::ProxmoxCluster;
-use crate::client::{Client, Task, Volume};
+use crate::client::{Client, Volume};
 use crate::storage::Record;
-use capwasm_sdk::{Mark, prelude::*, tasks::Tracker};
+use capwasm_sdk::{Mark, prelude::*};
 use sha2::{Digest, Sha256};
-
-const REMOVING: &str = "RemovingFiles";
 
 pub struct Files<'a> {
     client: &'a Client,
@@ -49,34 +47,6 @@ impl<'a> Files<'a> {
 
     /// Removes files with these types of content from a node, and waits until they have gone. Returns the others.
     pub fn remove(&self, node: &str, contents: &[&str], is_doomed: impl Fn(&Volume) -> bool) -> Result<Vec<Volume>> {
-        // Asked first, because a download's file appears only when it ends.
-        let downloads = if contents.contains(&"import") { self.client.downloads(node)? } else { Vec::new() };
-        let mut running = downloads.into_iter().filter(Task::is_running);
-        if running.any(|task| is_doomed(&Volume { id: task.subject, size: 0 })) {
-            return Err(
-                Stop::waiting(REMOVING, format!("an image is still being downloaded on {node}")).after_seconds(3)
-            );
-        }
-        let mut volumes = Vec::new();
-        for storage in self.client.node_storages(node)? {
-            for content in contents.iter().filter(|content| storage.holds(content)) {
-                volumes.extend(self.client.volumes(node, &storage.id, Some(content))?);
-            }
-        }
-        let (doomed, others): (Vec<_>, Vec<_>) = volumes.into_iter().partition(is_doomed);
-        doomed.iter().try_for_each(|volume| self.remove_one(node, volume)).map(|()| others)
-    }
-
-    /// A machine and its cluster may both be at it, so the task belongs to neither.
-    fn remove_one(&self, node: &str, volume: &Volume) -> Result<()> {
-        let step = format!("removing {} from {node}", volume.id);
-        Tracker::cached(&cache::key(&[&self.prefix, &step]), |tracker| {
-            tracker.follow(|task| self.client.progress(&task.id))?;
-            tracker.await_turn(&step)?;
-            match self.client.remove_volume(node, volume)? {
-                Some(task) => Err(tracker.started(REMOVING, &step, task.into())),
-                None => Ok(()),
-            }
-        })
+        capwasm_proxmox_common::files::remove(self.client, node, contents, is_doomed)
     }
 }

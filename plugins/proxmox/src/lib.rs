@@ -3,20 +3,17 @@
 mod api;
 mod capacity;
 mod check;
-mod client;
 mod cluster;
 mod connection;
 mod files;
 mod machine;
-mod marked;
-mod notes;
 mod predecessor;
-mod preflight;
 mod scheduler;
 mod seed;
 mod storage;
 
 use api::{ProxmoxCluster, ProxmoxClusterTemplate, ProxmoxMachine, ProxmoxMachineTemplate};
+use capwasm_proxmox_common::{client, notes};
 use capwasm_sdk::{kinds::ipam::IPAddressClaim, prelude::*};
 
 fn provider() -> Provider {

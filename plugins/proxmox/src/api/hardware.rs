@@ -1,5 +1,6 @@
 use super::{Checked, NetworkDevice, invalid};
 use crate::client::bytes;
+use capwasm_proxmox_common::disk::DiskSize;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -42,12 +43,6 @@ impl Default for Hardware {
             network_device: NetworkDevice::default(),
         }
     }
-}
-
-/// In bytes.
-pub enum DiskSize {
-    Total(u64),
-    Growth(u64),
 }
 
 impl Hardware {

@@ -12,6 +12,7 @@ mod options;
 mod status;
 pub mod validation;
 
+pub use capwasm_proxmox_common::given;
 use capwasm_sdk::{Violation, kinds::TemplateSpec, prelude::*};
 pub use {
     cloud_init::*, cluster::*, hardware::*, image::*, interfaces::*, machine::*, network::*, network_device::*,
@@ -32,11 +33,6 @@ resource!(ProxmoxMachineTemplate, API_VERSION, TemplateSpec<MachineSpec>, Empty,
         validation::violations("spec.template.", &template.spec.template.spec, old.map(|old| &old.spec.template.spec))
     }
 });
-
-/// The text of an optional field, where the empty text also means "not set".
-pub fn given(field: &Option<String>) -> Option<&str> {
-    field.as_deref().filter(|text| !text.is_empty())
-}
 
 /// What is read from a spec, or its first fault.
 pub type Checked<T> = std::result::Result<T, Violation>;

@@ -1,5 +1,5 @@
 use super::{Checked, given, invalid};
-use crate::client::is_decimal;
+use crate::client::{is_decimal, is_name};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -73,10 +73,6 @@ impl NetworkDevice {
         let rest = properties.into_iter().filter_map(|(name, value)| Some(format!(",{name}={}", value?)));
         Ok(card + &rest.collect::<String>())
     }
-}
-
-fn is_name(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
 }
 
 fn is_mac(text: &str) -> bool {

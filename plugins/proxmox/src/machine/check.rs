@@ -1,15 +1,14 @@
 //! What `capwasm check` looks up for a ProxmoxMachine.
 
-use super::{MachinePass, cloning::Templates, parameters, placement, record};
-use crate::api::{self, MachineSpec, given};
+use super::{MachinePass, choices, clone, parameters, placement};
+use crate::api::{self, given};
 use crate::check::connect;
-use crate::connection::Connection;
-use crate::preflight::Preflight;
+use capwasm_proxmox_common::preflight::Preflight;
 use capwasm_sdk::{Checklist, prelude::*};
 
 pub fn machine(pass: &MachinePass, list: &mut Checklist) -> Result<()> {
     let (proxmox, inventory) = connect(&pass.infra_cluster()?, list)?;
-    let (spec, wanted) = (&pass.object.spec, record::user_choices(&pass.object));
+    let (spec, wanted) = (&pass.object.spec, choices::user_choices(&pass.object));
     if pass.object.provider_id().is_some() {
         return Ok(());
     }
@@ -25,18 +24,9 @@ pub fn machine(pass: &MachinePass, list: &mut Checklist) -> Result<()> {
     check.pool("spec.pool", given(&spec.pool))?;
     check.disk_storage("spec.storage", wanted.storage)?;
     check.bridges(api::devices(spec).map(|(path, device)| (format!("spec.{path}.bridge"), device.bridge.as_str())))?;
-    if let Some(id) = wanted.vm_id.filter(|_| record::requested_id(&pass.object).is_none())
-        && !proxmox.client.is_id_free(id)?
-        && !inventory.vms_named(pass.object.name()).any(|(_, found)| found == id)
-    {
-        check.list.mistake("spec.vmID", format_args!("another guest has the ID {id}"));
-    }
-    let has_cloud_init_drive = templates(spec, &proxmox, &mut check)?;
-    check.vm_privileges(
-        "spec",
-        proxmox.pool(spec),
-        has_cloud_init_drive.then_some("VM.Config.Cloudinit").as_slice(),
-    )?;
+    check.vm_id(&pass.object)?;
+    clone::source(spec).map(|source| check.templates(&source)).transpose()?;
+    check.vm_privileges("spec", proxmox.pool(spec))?;
     let mut node = inventory.live().next().map(|(node, _)| node.name.clone());
     if check.knows_all_names
         && let Some(placement) = check.attempt("spec", placement::choose(pass, &proxmox, &inventory, &[]))?
@@ -48,23 +38,6 @@ pub fn machine(pass: &MachinePass, list: &mut Checklist) -> Result<()> {
         node = Some(placement.node);
     }
     spec.image.as_ref().zip(node).map_or(Ok(()), |(image, node)| image_url(&image.url, &node, &mut check))
-}
-
-/// Returns whether a template has a cloud-init drive, which its clones lose.
-fn templates(spec: &MachineSpec, proxmox: &Connection, check: &mut Preflight) -> Result<bool> {
-    let (snapshot, has_node) = (given(&spec.snap_name), check.node("spec.sourceNode", given(&spec.source_node)));
-    let (field, is_known) = match (spec.template_id, &spec.template_selector) {
-        (Some(id), _) => ("spec.templateID", check.template_id(id, snapshot.is_some())),
-        (None, Some(selector)) => ("spec.templateSelector", check.template_tags(&selector.match_tags)),
-        (None, None) => return Ok(false),
-    };
-    if !is_known || !has_node {
-        return Ok(false);
-    }
-    let found = check.attempt(field, Templates::find(spec, proxmox, check.inventory))?.flatten();
-    let all = found.as_ref().map_or(&[][..], Templates::all);
-    all.iter().try_for_each(|template| check.template(field, template, snapshot))?;
-    Ok(all.iter().any(|template| template.has_cloud_init_drive))
 }
 
 fn image_url(url: &str, node: &str, check: &mut Preflight) -> Result<()> {

@@ -1,28 +1,22 @@
 //! Makes a VM for a machine that has none.
 
-use super::lookup::{self, Found};
-use super::{MachinePass, addresses, cloning, image, parameters, placement, record, seed, tasks};
+use super::{MachinePass, addresses, choices, clone, image, lookup, parameters, placement, record, seed, tasks};
 use crate::api::{ProxmoxMachine, given, validation};
 use crate::client::{Parameters, Vm};
 use crate::connection::Connection;
 use crate::notes;
 use capwasm_sdk::prelude::*;
+use std::ops::ControlFlow;
 
 /// Returns a VM only if one turns up under the machine's name. Otherwise it takes the next step, and waits.
 pub fn create(pass: &mut MachinePass, proxmox: &Connection, installation: &str, is_id_taken: bool) -> Result<Vm> {
     validation::check(&pass.object.spec)?;
     parameters::check_privilege(&parameters::from_spec(&pass.object.spec)?, proxmox.client.is_root())?;
-    // Machines take turns from here to the request that claims the ID, so that each sees the choices of the others.
-    lock::acquire(&cache::key(&["create", proxmox.client.base_url()]))?;
-    let inventory = match lookup::search(pass, proxmox)? {
-        (Found::Nothing, inventory) => inventory,
-        (Found::Own(vm), _) => return Ok(vm),
-        (Found::Disputed(why), _) => return Err(why),
-        _ => return Err(conflict("NameInUse", format!("qemu {} already exists", pass.object.name()))),
+    let taken_id = choices::user_choices(&pass.object).vm_id.filter(|_| is_id_taken);
+    let inventory = match lookup::look_before_creating(pass, proxmox, taken_id)? {
+        ControlFlow::Break(vm) => return Ok(vm),
+        ControlFlow::Continue(inventory) => inventory,
     };
-    if let Some(id) = record::user_choices(&pass.object).vm_id.filter(|_| is_id_taken) {
-        return Err(conflict("VMIDInUse", format!("spec.vmID: another guest has the ID {id}")));
-    }
     let id_rule = placement::id_rule(pass)?;
     seed::user_data(pass)?;
     addresses::require_all(pass)?;
@@ -33,7 +27,7 @@ pub fn create(pass: &mut MachinePass, proxmox: &Connection, installation: &str, 
     let placement = placement::choose(pass, proxmox, &inventory, &neighbours)?;
     let mut volume = String::new();
     if is_import {
-        record::store_placement(pass, &placement.node, &placement.storage, installation, pass.object.spec.vm_id())?;
+        choices::store_placement(pass, &placement.node, &placement.storage, installation, pass.object.spec.vm_id())?;
         volume = image::ensure(pass, proxmox, &placement)?;
     }
 
@@ -46,17 +40,13 @@ pub fn create(pass: &mut MachinePass, proxmox: &Connection, installation: &str, 
         Some(id) => id,
         None => placement::choose_id(&id_rule, proxmox, &neighbours)?,
     };
-    record::store_placement(pass, &placement.node, &placement.storage, installation, Some(id))?;
+    choices::store_placement(pass, &placement.node, &placement.storage, installation, Some(id))?;
     if let Some(template) = &placement.template {
-        return Err(cloning::start(pass, proxmox, template, &placement.node, id));
+        return Err(clone::start(pass, proxmox, template, &placement.node, id));
     }
     let settings = for_import(&pass.object, proxmox, id, &format!("{}:0,import-from={volume}", placement.storage))?;
     let step = format!("creating VM {id} on {}", placement.node);
     Err(tasks::start(pass, tasks::CREATING, step, || proxmox.client.create_vm(&placement.node, &settings)))
-}
-
-fn conflict(reason: &str, message: String) -> Stop {
-    Stop::waiting(reason, message).after_seconds(30)
 }
 
 /// The settings of a VM whose `disk` is imported.

@@ -1,7 +1,7 @@
 //! Has a node download a machine's disk image into the cluster's storage.
 
-use super::placement::{self, Placement};
-use super::{MachinePass, record, tasks};
+use super::placement::Placement;
+use super::{MachinePass, choices, record, tasks};
 use crate::api::{ProxmoxMachine, given, invalid};
 use crate::client::{Download, Task, Vm};
 use crate::connection::Connection;
@@ -41,7 +41,7 @@ pub fn ensure(pass: &mut MachinePass, proxmox: &Connection, placement: &Placemen
 
 /// An image without a checksum may change at its URL, so each machine has a copy, which is of no use after the import.
 pub fn remove_single_use_copy(machine: &Object<ProxmoxMachine>, proxmox: &Connection, vm: &Vm) -> Result<()> {
-    let Some(image) = machine.spec.image.as_ref().filter(|_| record::was_placed_here(machine)) else { return Ok(()) };
+    let Some(image) = machine.spec.image.as_ref().filter(|_| choices::was_placed_here(machine)) else { return Ok(()) };
     if given(&image.checksum).is_none() {
         let (files, uuid) = (proxmox.files(), record::uuid(machine));
         files.remove(&vm.node, &["import"], |volume| files.machines_extension(volume.file_name(), &uuid).is_some())?;
@@ -55,7 +55,7 @@ pub fn superseded(pass: &MachinePass, proxmox: &Connection) -> Result<Vec<String
     let digest = |machine: &Object<ProxmoxMachine>| Some(machine.spec.image.as_ref()?.digest().ok()??.1);
     let machine = &pass.object;
     let (Some(own), Some(cluster)) = (digest(machine), machine.cluster_name()) else { return Ok(Vec::new()) };
-    let staying = placement::siblings(pass, cluster)?.filter(|other| !other.is_deleting());
+    let staying = record::siblings(pass, cluster)?.filter(|other| !other.is_deleting());
     let (alike, others): (Vec<_>, Vec<_>) = staying.partition(|other| digest(other).as_ref() == Some(&own));
     let is_needed = alike.iter().any(|other| other.provider_id().is_none() || other.spec.node == machine.spec.node);
     let formats = machine.spec.image.iter().flat_map(|image| image.formats().unwrap_or_default());

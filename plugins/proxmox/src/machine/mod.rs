@@ -5,27 +5,22 @@
 
 mod addresses;
 mod check;
-pub mod cloning;
+mod choices;
+mod clone;
 mod creation;
-mod deletion;
-mod disk;
+mod holder;
 mod image;
-pub mod inventory;
-mod lookup;
+mod leftovers;
 mod parameters;
 mod placement;
-mod power;
-pub mod record;
 mod seed;
-mod tasks;
 
 use crate::api::{ConfigMirror, ProxmoxMachine};
 use crate::client::Vm;
 use crate::connection::Connection;
-use crate::notes;
 use crate::storage::was_connected;
+use capwasm_proxmox_common::{cloning, deletion, disk, inventory, lookup, power, record, tasks};
 use capwasm_sdk::{Checklist, prelude::*};
-use lookup::Found;
 pub use {addresses::CLAIM_FINALIZER, seed::EJECT_SETTING};
 
 type MachinePass = Pass<ProxmoxMachine>;
@@ -33,17 +28,17 @@ type MachinePass = Pass<ProxmoxMachine>;
 impl Reconcile for ProxmoxMachine {
     fn reconcile(pass: &mut MachinePass) -> Result<()> {
         let proxmox = Connection::open(&pass.infra_cluster()?)?;
-        tasks::follow(pass, &proxmox)?;
+        tasks::follow(pass, &proxmox.client)?;
         let mut vm = find_or_create(pass, &proxmox)?;
-        record::follow(pass, &proxmox, &vm)?;
-        record::declare_unmarked(pass, &proxmox, &vm)?;
-        let state = power::observe(pass, &proxmox, &vm)?;
+        record::follow(pass, &proxmox.client, &vm)?;
+        record::declare_unmarked(pass, &proxmox.client, &vm)?;
+        let state = power::observe(pass, &proxmox.client, &vm)?;
         if record::is_unfinished(&pass.object) {
             prepare_first_boot(pass, &proxmox, &mut vm, &state)?;
         }
         seed::remove_after_join(pass, &proxmox, &mut vm)?;
         pass.object.status.config = Some(ConfigMirror::new(|key| vm.config.get(key)));
-        power::ensure_running(pass, &proxmox, &vm, &state)?;
+        ensure_running(pass, &proxmox, &vm, &state)?;
         record::note_finished(pass)?;
         announce(pass, &vm);
         addresses::report(pass, &proxmox, &vm)
@@ -51,8 +46,11 @@ impl Reconcile for ProxmoxMachine {
 
     fn delete(pass: &mut MachinePass) -> Result<()> {
         let is_connected = pass.try_infra_cluster()?.is_some_and(|cluster| was_connected(&cluster));
-        if record::may_have_a_vm(&pass.object) || (is_connected && record::may_have_forgotten(pass)?) {
-            deletion::dismantle(pass, &Connection::open(&pass.infra_cluster()?)?)?;
+        if deletion::needs_a_look(pass, is_connected)? {
+            let proxmox = Connection::open(&pass.infra_cluster()?)?;
+            if deletion::dismantle(pass, &proxmox, |_, _| Ok(()))? {
+                leftovers::remove(pass, &proxmox)?;
+            }
         }
         addresses::release(pass)
     }
@@ -63,35 +61,36 @@ impl Reconcile for ProxmoxMachine {
 }
 
 fn find_or_create(pass: &mut MachinePass, proxmox: &Connection) -> Result<Vm> {
-    let found = match lookup::find(pass, proxmox) {
-        Ok(Found::Own(vm)) => return Ok(vm),
-        Err(stop) if stop.cause == Cause::CredentialsRejected => return Err(stop),
-        found => found,
+    let create = |pass: &mut MachinePass, installation: &str, is_id_taken| {
+        creation::create(pass, proxmox, installation, is_id_taken)
     };
-    // Whatever else was found means nothing in another installation.
-    let installation = proxmox.installation_for(&pass.object)?;
-    match (found?, pass.object.provider_id()) {
-        (Found::Hidden(why) | Found::Disputed(why), _) => Err(why),
-        (_, Some(provider_id)) => {
-            let message = format!("Proxmox no longer has the VM {provider_id}; delete the Machine to replace it");
-            (pass.object.status.instance_status, pass.object.status.config) = (None, None);
-            Err(Stop::permanent("VMGone", message))
-        }
-        (found, None) => creation::create(pass, proxmox, &installation, !matches!(found, Found::Nothing)),
+    let found = lookup::find_or_create(pass, proxmox, create);
+    if found.as_ref().is_err_and(|stop| stop.reason == lookup::VM_GONE) {
+        (pass.object.status.instance_status, pass.object.status.config) = (None, None);
     }
+    found
+}
+
+fn ensure_running(pass: &mut MachinePass, proxmox: &Connection, vm: &Vm, state: &str) -> Result<()> {
+    power::ensure_running(pass, &proxmox.client, vm, state).inspect_err(|stop| {
+        if stop.reason == power::UNEXPECTED_STATE {
+            pass.object.status.failure_reason = Some("UpdateError".to_owned());
+            pass.object.status.failure_message = Some(stop.message.clone());
+        }
+    })
 }
 
 fn prepare_first_boot(pass: &mut MachinePass, proxmox: &Connection, vm: &mut Vm, state: &str) -> Result<()> {
     if state != power::STOPPED {
         // Somebody, or its node's reboot, may have started it before it had a seed.
-        let is_early =
-            notes::is_fresh_clone(vm, &record::uuid(&pass.object)) || seed::was_never_attached(&pass.object, vm);
-        return if is_early { Err(power::stop(pass, proxmox, vm)) } else { Ok(()) };
+        let is_early = cloning::is_fresh(&pass.object, vm) || seed::was_never_attached(&pass.object, vm);
+        return if is_early { Err(power::stop(pass, &proxmox.client, vm)) } else { Ok(()) };
     }
     power::require_unlocked(vm)?;
-    cloning::finish(&pass.object, proxmox, vm)?;
+    clone::finish(&pass.object, proxmox, vm)?;
     image::remove_single_use_copy(&pass.object, proxmox, vm)?;
-    disk::grow(pass, proxmox, vm)?;
+    let size = pass.object.spec.hardware.disk_size()?;
+    disk::grow(pass, &proxmox.client, vm, vm.config.boot_disk(), size, "spec.hardware.disk")?;
     seed::attach(pass, proxmox, vm)
 }
 

@@ -1,14 +1,13 @@
 //! Gathers what the scheduler needs to know, and finds a node that has the machine's storages and template.
 
-use super::cloning::{Template, Templates};
-use super::{MachinePass, inventory::Inventory, record};
+use super::{MachinePass, choices, clone, inventory::Inventory, record};
 use crate::api::{ProxmoxMachine, given};
 use crate::connection::Connection;
 use crate::scheduler::{self, Candidate, Demand, IdRule, NODE_PATTERN_ANNOTATION, Neighbour, Plugins};
-use capwasm_sdk::kinds::{CONTROL_PLANE_LABEL, cluster_selector};
+use capwasm_proxmox_common::templates::{Template, Templates, disk_storage};
+use capwasm_proxmox_common::vm_ids::Ids;
 use capwasm_sdk::prelude::*;
 use regex_lite::Regex;
-use std::cmp::Reverse;
 
 pub struct Placement {
     pub node: String,
@@ -19,25 +18,17 @@ pub struct Placement {
     pub template: Option<Template>,
 }
 
-/// The cluster's other machines.
-pub fn siblings(pass: &MachinePass, cluster: &str) -> Result<impl Iterator<Item = Object<ProxmoxMachine>> + use<>> {
-    let (name, all) = (pass.object.name().to_owned(), Api::local().cached().scan(&cluster_selector(cluster))?);
-    Ok(all.flatten().filter(move |other| other.name() != name))
-}
-
 /// The cluster's other machines that have been given a node.
 pub fn neighbours(pass: &MachinePass) -> Result<Vec<Neighbour>> {
-    let is_control_plane = |machine: &Object<ProxmoxMachine>| machine.label(CONTROL_PLANE_LABEL).is_some();
-    let placed = siblings(pass, &pass.cluster_name()?)?.filter(|other| record::settled_uuid(other).is_some());
     let neighbour = |other: Object<ProxmoxMachine>| Neighbour {
         node: other.spec.node.clone().unwrap_or_default(),
         vm_id: other.spec.vm_id(),
-        has_same_role: !other.is_deleting() && is_control_plane(&other) == is_control_plane(&pass.object),
-        is_on_its_way: !other.is_deleting() && other.provider_id().is_none(),
+        has_same_role: record::has_same_role(&pass.object, &other),
+        is_on_its_way: record::is_on_its_way(&other),
         cpus: other.spec.hardware.cores(),
         memory: other.spec.hardware.memory_bytes(),
     };
-    Ok(placed.map(neighbour).collect())
+    Ok(record::neighbours(pass)?.map(neighbour).collect())
 }
 
 pub fn choose(
@@ -48,7 +39,8 @@ pub fn choose(
 ) -> Result<Placement> {
     let (machine, owner) = (&pass.object, pass.machine()?);
     let plugins = Plugins::parse(pass.setting(scheduler::SETTING))?;
-    let templates = Templates::find(&machine.spec, proxmox, inventory)?;
+    let templates =
+        clone::source(&machine.spec).map(|source| Templates::find(&source, &proxmox.client, inventory)).transpose()?;
     let demand = demand(machine, proxmox);
     let domain = given(&owner.spec.failure_domain).or(given(&machine.spec.failure_domain));
 
@@ -89,7 +81,7 @@ fn demand<'a>(machine: &'a Object<ProxmoxMachine>, proxmox: &'a Connection) -> D
     Demand {
         cpus: spec.hardware.cores(),
         memory: spec.hardware.memory_bytes(),
-        node: record::user_choices(machine).node,
+        node: choices::user_choices(machine).node,
         pattern: machine.annotation(NODE_PATTERN_ANNOTATION).and_then(|text| Regex::new(text).inspect_err(ignore).ok()),
         allowed_nodes: if spec.allowed_nodes.is_empty() { &cluster.allowed_nodes } else { &spec.allowed_nodes },
         memory_percent: cluster.scheduler_hints.memory_adjustment.unwrap_or(0).into(),
@@ -111,23 +103,18 @@ fn fit(
         return Ok(Err(format!("lacks the cluster's storage {cluster_storage}")));
     }
     let shares_files = files.is_some_and(|files| files.shared);
-    let template = match templates.map(|templates| templates.for_node(node)) {
-        Some(None) => return Ok(Err("cannot reach the template".to_owned())),
-        found => found.flatten(),
+    let template = match templates.map(|templates| templates.for_node(node)).transpose() {
+        Ok(template) => template,
+        Err(objection) => return Ok(Err(objection)),
     };
-    let inherited = template.map(|template| template.storage.as_str());
-    let wanted = record::user_choices(machine).storage.or(inherited);
-    if machine.spec.full == Some(false) && wanted != inherited {
+    let wanted = choices::user_choices(machine).storage;
+    if machine.spec.full == Some(false) && wanted.is_some_and(|id| template.is_none_or(|one| one.storage != id)) {
         return Ok(Err("would make the linked clone beside its template, not on spec.storage".to_owned()));
     }
-    let disks = storages.iter().filter(|storage| storage.takes_disks() && wanted.is_none_or(|id| id == storage.id));
-    let Some(disks) = disks.min_by_key(|storage| (storage.holds("backup"), Reverse(storage.free_bytes))) else {
-        let named = wanted.map(|id| format!(" {id}")).unwrap_or_default();
-        return Ok(Err(format!("has no active storage{named} for disks")));
+    let disks = match disk_storage(node, &storages, wanted, template) {
+        Ok(disks) => disks,
+        Err(objection) => return Ok(Err(objection)),
     };
-    if template.is_some_and(|template| template.node != node) && !disks.shared {
-        return Ok(Err(format!("cannot take a clone from another node, since {} is not shared", disks.id)));
-    }
     let (storage, template) = (disks.id.clone(), template.cloned());
     let sharing_nodes =
         inventory.live().map(|(one, _)| one.name.clone()).filter(|one| shares_files || one == node).collect();
@@ -139,8 +126,5 @@ pub fn id_rule(pass: &MachinePass) -> Result<IdRule> {
 }
 
 pub fn choose_id(rule: &IdRule, proxmox: &Connection, neighbours: &[Neighbour]) -> Result<u64> {
-    // A clone claims its ID only some time after the request.
-    let promised = neighbours.iter().filter_map(|neighbour| neighbour.vm_id);
-    let used = proxmox.client.guests()?.iter().map(|guest| guest.id).chain(promised).collect();
-    rule.choose(proxmox.client.next_id()?, &used, |id| proxmox.client.is_id_free(id))
+    rule.choose(&Ids::survey(&proxmox.client, neighbours.iter().filter_map(|neighbour| neighbour.vm_id))?)
 }

@@ -1,18 +1,16 @@
 //! Puts the seed ISO into a new VM, and takes it out once the machine has joined its cluster.
 
-use super::{MachinePass, addresses, parameters, record, tasks};
+use super::{MachinePass, addresses, choices, parameters, record};
 use crate::api::{ProxmoxMachine, given};
 use crate::client::{Parameters, Vm, property};
 use crate::connection::Connection;
 use crate::notes;
 use crate::seed::{self, NetworkConfig, UserData};
-use capwasm_sdk::{Intent, Marked, prelude::*};
-use sha2::{Digest, Sha256};
+use capwasm_proxmox_common::seed as common;
+use capwasm_sdk::{Marked, prelude::*};
 
 pub const EJECT_SETTING: &str = "ejectSeed";
-const REMOVED_CONDITION: &str = "SeedRemoved";
 const DRIVE: &str = "ide2";
-const UPLOADS: Intent = Intent("proxmox.infrastructure.cluster.x-k8s.io/seed-digest");
 
 /// The volume from which a VM of the upstream provider's takes its user data.
 pub fn snippet(vm: &Vm) -> Option<&str> {
@@ -33,12 +31,8 @@ fn is_seed(machine: &Object<ProxmoxMachine>, proxmox: &Connection, volume: &str)
         == Some("iso")
 }
 
-pub fn is_removed(machine: &Object<ProxmoxMachine>) -> bool {
-    machine.condition(REMOVED_CONDITION).is_some_and(|condition| condition.is_true())
-}
-
 fn was_made_here(machine: &Object<ProxmoxMachine>, vm: &Vm) -> bool {
-    record::was_placed_here(machine) || notes::judge(machine, vm) == Marked::Own
+    choices::was_placed_here(machine) || notes::judge(machine, vm) == Marked::Own
 }
 
 /// An ejected seed leaves its empty drive behind.
@@ -50,16 +44,6 @@ pub fn remove_file(machine: &Object<ProxmoxMachine>, proxmox: &Connection, node:
     proxmox.files().remove(node, &["iso"], |volume| is_seed(machine, proxmox, &volume.id)).map(drop)
 }
 
-/// The VM may have migrated since the ISO was uploaded.
-fn remove_everywhere(machine: &Object<ProxmoxMachine>, proxmox: &Connection, vm: &Vm) -> Result<()> {
-    remove_file(machine, proxmox, &vm.node)?;
-    let mut former = record::nodes(machine);
-    former.remove(vm.node.as_str());
-    let known = if former.is_empty() { Vec::new() } else { proxmox.client.nodes()? };
-    let mut known = known.iter().filter(|node| former.contains(node.name.as_str()));
-    known.try_for_each(|node| remove_file(machine, proxmox, &node.name))
-}
-
 pub fn attach(pass: &mut MachinePass, proxmox: &Connection, vm: &mut Vm) -> Result<()> {
     let (client, storage) = (&proxmox.client, proxmox.storage());
     let file_name = proxmox.files().name(&record::uuid(&pass.object), "iso");
@@ -68,28 +52,13 @@ pub fn attach(pass: &mut MachinePass, proxmox: &Connection, vm: &mut Vm) -> Resu
     let stored_size = storage.size_of(&vm.node, &volume)?;
     let is_inserted = vm.config.drive(DRIVE).is_some_and(|drive| drive.volume() == volume);
     let is_in_place = is_inserted && stored_size.is_some();
-    if (is_in_place && UPLOADS.subject(&pass.object).is_none()) || has_snippet(&pass.object, proxmox, vm)? {
+    if (is_in_place && !common::was_uploaded(&pass.object)) || has_snippet(&pass.object, proxmox, vm)? {
         return Ok(());
     }
-    if vm.config.drive(DRIVE).is_some_and(|drive| !drive.is_cdrom()) {
-        let message = format!("VM {} has a disk on {DRIVE}, where its seed ISO goes", vm.id);
-        return Err(Stop::permanent("DriveInUse", message));
-    }
+    common::require_no_disk(vm.id, &vm.config, DRIVE)?;
     let iso = build(pass, proxmox, vm)?;
-    // An address or the spec may have changed since the upload. The old file goes before its digest does.
-    let digest = hex::encode(&Sha256::digest(&iso)[..8]);
-    let is_current = UPLOADS.covers(&pass.object, &digest);
-    if !is_current && stored_size.is_some() {
-        remove_file(&pass.object, proxmox, &vm.node)?;
-    }
-    // A file is listed from the moment that its copying begins.
-    if !is_current || stored_size != Some(iso.len() as u64) {
-        UPLOADS.record(pass, &digest)?;
-        let step = format!("uploading the seed ISO to {}", vm.node);
-        return Err(tasks::start(pass, "Uploading", step, || {
-            client.upload_iso(&vm.node, &storage.id, &file_name, &iso)
-        }));
-    }
+    let destination = common::Destination { node: &vm.node, storage: &storage.id, file_name: &file_name, stored_size };
+    common::upload(pass, client, &destination, &iso, |machine| remove_file(machine, proxmox, &vm.node))?;
     if is_inserted {
         return Ok(());
     }
@@ -104,7 +73,7 @@ pub fn attach(pass: &mut MachinePass, proxmox: &Connection, vm: &mut Vm) -> Resu
 
 /// Whether the upstream provider got as far as writing the user data, so that its VM can boot as it is.
 fn has_snippet(machine: &Object<ProxmoxMachine>, proxmox: &Connection, vm: &Vm) -> Result<bool> {
-    let Some(volume) = snippet(vm).filter(|_| !record::was_placed_here(machine)) else { return Ok(false) };
+    let Some(volume) = snippet(vm).filter(|_| !choices::was_placed_here(machine)) else { return Ok(false) };
     Ok(proxmox.storage().size_of(&vm.node, volume)?.is_some())
 }
 
@@ -115,11 +84,8 @@ fn build(pass: &MachinePass, proxmox: &Connection, vm: &Vm) -> Result<Vec<u8>> {
         log::warning_event("CloudInitIgnored", message);
     }
     let interfaces = addresses::require_all(pass)?;
-    let mac = |index| {
-        let missing = || Stop::transient("NoNetworkDevice", format!("VM {} has no net{index}", vm.id));
-        vm.config.mac_address(index).ok_or_else(missing)
-    };
-    let interfaces = interfaces.iter().enumerate().map(|(index, interface)| Ok((mac(index)?, interface)));
+    let interfaces =
+        interfaces.iter().enumerate().map(|(index, interface)| Ok((common::mac_address(vm, index)?, interface)));
     let (name_servers, search_domains) = resolver(machine, proxmox, vm)?;
     let network = NetworkConfig { interfaces: interfaces.collect::<Result<_>>()?, name_servers, search_domains };
     let uuid = record::uuid(machine);
@@ -137,25 +103,22 @@ fn resolver(machine: &Object<ProxmoxMachine>, proxmox: &Connection, vm: &Vm) -> 
     Ok((servers.unwrap_or_default(), domains.unwrap_or_default()))
 }
 
-/// The ISO holds secrets, and bars migration if its storage is local. A failure here leaves the machine ready.
 pub fn remove_after_join(pass: &mut MachinePass, proxmox: &Connection, vm: &mut Vm) -> Result<()> {
     let (machine, volume) = (&pass.object, vm.config.drive(DRIVE).map(|drive| drive.volume()));
     let is_in_drive = volume.is_some_and(|volume| is_seed(machine, proxmox, volume));
     // On an adopted VM, the empty drive is all that tells of a seed that was ejected and is yet to be deleted.
     let has_seed = is_in_drive || volume == Some("none") || was_made_here(machine, vm);
-    if is_removed(machine) || !has_seed || !pass.is_on(EJECT_SETTING) || pass.machine()?.status.node_ref.is_none() {
+    if common::is_removed(machine)
+        || !has_seed
+        || !pass.is_on(EJECT_SETTING)
+        || pass.machine()?.status.node_ref.is_none()
+    {
         return Ok(());
     }
-    let outcome = pass.track(REMOVED_CONDITION, "Removed", |pass| {
+    common::track_removal(pass, |machine| {
         if is_in_drive {
-            proxmox.client.configure(vm, Parameters::one(DRIVE, "none,media=cdrom"))?;
+            proxmox.client.configure(vm, Parameters::one(DRIVE, common::EMPTY_DRIVE))?;
         }
-        remove_everywhere(&pass.object, proxmox, vm)
-    });
-    match outcome {
-        Err(stop) if stop.cause == Cause::CredentialsRejected => return Err(stop),
-        Err(_) => pass.recheck_after_seconds(30),
-        Ok(()) => {}
-    }
-    Ok(())
+        common::remove_everywhere(machine, &proxmox.client, vm, |node| remove_file(machine, proxmox, node))
+    })
 }

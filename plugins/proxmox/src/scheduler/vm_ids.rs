@@ -2,16 +2,14 @@
 
 use super::Plugins;
 use crate::client::VALID_IDS;
+use capwasm_proxmox_common::vm_ids::Ids;
 use capwasm_sdk::prelude::*;
 use regex_lite::Regex;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 const RANGE_ANNOTATION: &str = "vmid.qemu-scheduler/range";
 const PATTERN_ANNOTATION: &str = "vmid.qemu-scheduler/regex";
-/// These two keep a search within one call's processor time and its number of requests.
-const MAX_IDS_SCANNED: u64 = 100_000;
-const MAX_IDS_PROBED: usize = 500;
 
 pub enum IdRule {
     Next,
@@ -34,25 +32,16 @@ impl IdRule {
         }
     }
 
-    /// The lowest ID under the rule that is not known to be `used`, and that Proxmox confirms to be free.
-    pub fn choose(&self, next: u64, used: &BTreeSet<u64>, is_free: impl Fn(u64) -> Result<bool>) -> Result<u64> {
-        let (ids, wanted) = match self {
-            Self::Range(range) => (range.clone(), format!(" under annotation {RANGE_ANNOTATION}")),
-            Self::Pattern(_) => (scan_from(next), format!(" under annotation {PATTERN_ANNOTATION}")),
-            Self::Next => (scan_from(next), String::new()),
-        };
-        let matches = |id: &u64| !matches!(self, Self::Pattern(pattern) if !pattern.is_match(&id.to_string()));
-        for id in ids.clone().filter(|id| !used.contains(id)).filter(matches).take(MAX_IDS_PROBED) {
-            if id == next || is_free(id)? {
-                return Ok(id);
+    pub fn choose(&self, ids: &Ids) -> Result<u64> {
+        let under = |key| format!(" under annotation {key}");
+        match self {
+            Self::Range(range) => ids.lowest(Some(range.clone()), |_| true, &under(RANGE_ANNOTATION)),
+            Self::Pattern(pattern) => {
+                ids.lowest(None, |id| pattern.is_match(&id.to_string()), &under(PATTERN_ANNOTATION))
             }
+            Self::Next => ids.lowest(None, |_| true, ""),
         }
-        Err(Stop::transient("NoFreeVMID", format!("found no free VM ID from {} to {}{wanted}", ids.start(), ids.end())))
     }
-}
-
-fn scan_from(first: u64) -> RangeInclusive<u64> {
-    first..=first.saturating_add(MAX_IDS_SCANNED).min(*VALID_IDS.end())
 }
 
 fn range(text: &str) -> Option<RangeInclusive<u64>> {
@@ -69,7 +58,11 @@ mod tests {
     /// 100 to 102 and 200 are in the lists, and 201 is taken by a guest that is not.
     fn choose(annotations: &[(&str, &str)]) -> Result<u64> {
         let annotations = annotations.iter().map(|&(key, value)| (key.to_owned(), value.to_owned())).collect();
-        IdRule::of(&annotations, &Plugins::default())?.choose(103, &[100, 101, 102, 200].into(), |id| Ok(id != 201))
+        IdRule::of(&annotations, &Plugins::default())?.choose(&Ids {
+            next: 103,
+            used: [100, 101, 102, 200].into(),
+            is_free: Box::new(|id| Ok(id != 201)),
+        })
     }
 
     #[test]
@@ -105,7 +98,7 @@ mod tests {
         ) {
             let rule = IdRule::Range(range(&format!("{start}-{}", start + length)).unwrap());
             let lowest = (start..=start + length).find(|id| !used.contains(id));
-            prop_assert_eq!(rule.choose(999, &used, |_| Ok(true)).ok(), lowest);
+            prop_assert_eq!(rule.choose(&Ids { next: 999, used, is_free: Box::new(|_| Ok(true)) }).ok(), lowest);
         }
     }
 }

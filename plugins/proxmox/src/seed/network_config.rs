@@ -1,5 +1,6 @@
 //! cloud-init's network configuration, version 1, which is also what Proxmox itself gives a guest.
 
+use super::without_nulls;
 use capwasm_sdk::kinds::ContractReference;
 use ipnet::IpNet;
 use serde_json::{Value, json};
@@ -95,11 +96,4 @@ fn subnet(subnet: &Subnet) -> Value {
     });
     let routes = Some(routes.collect::<Vec<_>>()).filter(|routes| !routes.is_empty());
     without_nulls(json!({"type": kind, "address": address, "gateway": subnet.gateway, "routes": routes}))
-}
-
-fn without_nulls(mut object: Value) -> Value {
-    if let Some(fields) = object.as_object_mut() {
-        fields.retain(|_, value| !value.is_null());
-    }
-    object
 }

@@ -1,20 +1,18 @@
 //! For `capwasm orphans`: the VMs that carry a mark. No list shows a VM's notes, so each takes a request.
 
-use crate::api::ProxmoxMachine;
 use crate::client::Client;
-use crate::machine::record;
-use crate::notes;
+use crate::{VmHolder, notes, record};
 use capwasm_sdk::{Inventory, prelude::*};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A call may make only so many requests.
 pub const MAX_VMS_READ: usize = 600;
 
-pub fn list(client: &Client, inventory: &mut Inventory) -> Result<()> {
+pub fn list<M: VmHolder>(client: &Client, inventory: &mut Inventory) -> Result<()> {
     let (online, mut vms) = (client.online_nodes()?, client.guests()?);
     vms.retain(|guest| guest.kind == "qemu" && !guest.template);
-    let machines = Api::<ProxmoxMachine>::local().cached().scan("")?.flatten();
-    let held: BTreeSet<_> = machines.map(|machine| (machine.spec.vm_id(), machine.metadata.name)).collect();
+    let machines = Api::<M>::local().cached().scan("")?.flatten();
+    let held: BTreeSet<_> = machines.map(|machine| (M::vm_id(&machine), machine.metadata.name)).collect();
     // Those that a machine of this namespace names are no orphans, and so are the ones to leave out.
     let (named, mut others): (Vec<_>, Vec<_>) =
         vms.into_iter().partition(|vm| held.contains(&(Some(vm.id), vm.name.clone())));
@@ -33,7 +31,7 @@ pub fn list(client: &Client, inventory: &mut Inventory) -> Result<()> {
         if let Some(mark) = notes::mark(&vm) {
             let uuid = notes::future_uuid(&vm).map(str::to_owned).or_else(|| vm.config.uuid());
             let (name, id) = (vm.config.get("name").unwrap_or_default(), uuid.as_deref().map(record::provider_id));
-            inventory.add::<ProxmoxMachine>("VM", vm.id, name, mark, id);
+            inventory.add::<M>("VM", vm.id, name, mark, id);
         }
     }
     for (node, ids) in unread {

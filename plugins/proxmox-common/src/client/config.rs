@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 const DRIVES: [&str; 6] = ["scsi", "virtio", "sata", "ide", "efidisk", "tpmstate"];
 
 /// Every value as text.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(try_from = "Map<String, Value>")]
 pub struct Config(BTreeMap<String, String>);
 
@@ -62,9 +62,23 @@ impl Config {
         self.drives().find(|drive| drive.key == key)
     }
 
+    /// The keys of the drives that Proxmox generates for cloud-init. They have the same label as a seed ISO.
+    pub fn cloud_init_drives(&self) -> impl Iterator<Item = &str> {
+        self.drives().filter(Drive::is_cloud_init).map(|drive| drive.key)
+    }
+
+    pub fn tags(&self) -> impl Iterator<Item = &str> {
+        split_tags(self.get("tags").unwrap_or_default())
+    }
+
+    /// The keys of the devices to boot from, separated by semicolons, if the VM lists them.
+    pub fn boot_order(&self) -> Option<&str> {
+        property(self.get("boot")?, "order")
+    }
+
     /// The first disk in the boot order, or else the first disk.
     pub fn boot_disk(&self) -> Option<Drive<'_>> {
-        let order = self.get("boot").and_then(|boot| property(boot, "order")).unwrap_or_default();
+        let order = self.boot_order().unwrap_or_default();
         order.split(';').filter_map(|key| self.drive(key)).chain(self.drives()).find(|drive| !drive.is_cdrom())
     }
 }
@@ -98,6 +112,11 @@ impl<'a> Drive<'a> {
 
 pub(super) fn split_tags(text: &str) -> impl Iterator<Item = &str> {
     text.split([';', ',', ' ']).filter(|tag| !tag.is_empty())
+}
+
+/// Whether the text can be the name of a bridge or the like. A property string has no escapes for any other.
+pub fn is_name(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
 }
 
 /// One value from text such as `a=1,b=2`.

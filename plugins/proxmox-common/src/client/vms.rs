@@ -3,7 +3,6 @@ use super::reply::{flag, whole};
 use super::{Client, Config, Parameters, Reply, Upid, node_path};
 use capwasm_sdk::prelude::*;
 use serde::Deserialize;
-use std::net::IpAddr;
 use std::ops::RangeInclusive;
 
 pub const VALID_IDS: RangeInclusive<u64> = 100..=999_999_999;
@@ -18,7 +17,7 @@ pub struct Vm {
 }
 
 impl Vm {
-    fn path(&self, rest: &str) -> String {
+    pub(super) fn path(&self, rest: &str) -> String {
         vm_path(&self.node, self.id, rest)
     }
 }
@@ -64,26 +63,6 @@ struct Id(#[serde(deserialize_with = "whole")] u64);
 struct Status {
     status: String,
     qmpstatus: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Interfaces {
-    result: Vec<Interface>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-struct Interface {
-    #[serde(default)]
-    hardware_address: String,
-    #[serde(default)]
-    ip_addresses: Vec<InterfaceAddress>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-struct InterfaceAddress {
-    ip_address: String,
 }
 
 fn vm_path(node: &str, id: u64, rest: &str) -> String {
@@ -163,14 +142,5 @@ impl Client {
     /// Also takes the VM out of backup jobs, replication and HA.
     pub fn destroy(&self, vm: &Vm) -> Result<Upid> {
         self.call("DELETE", &vm.path(""), &[("purge", "1")])?.data()
-    }
-
-    /// What the guest agent reports for the VM's own network devices, in their order.
-    pub fn guest_addresses(&self, vm: &Vm) -> Result<Vec<IpAddr>> {
-        let Interfaces { result } = self.get(&vm.path("/agent/network-get-interfaces"), &[])?;
-        let macs = vm.config.numbered("net").filter_map(|(_, index)| vm.config.mac_address(index));
-        let interfaces =
-            macs.flat_map(|mac| result.iter().filter(move |found| found.hardware_address.eq_ignore_ascii_case(&mac)));
-        Ok(interfaces.flat_map(|found| &found.ip_addresses).filter_map(|entry| entry.ip_address.parse().ok()).collect())
     }
 }

@@ -8,9 +8,20 @@ const REMEMBERED_SECONDS: u32 = 3600;
 
 pub enum Trust {
     Given(http::Trust),
-    /// The Secret says nothing, as none for the upstream provider does. The certificate is checked unless the grant
+    /// The Secret says nothing, as those for the upstream providers seldom do. The certificate is checked unless the grant
     /// allows otherwise.
     AsGranted,
+}
+
+impl Trust {
+    /// From a Secret's switch `insecure`, and the authorities that it names.
+    pub fn new(is_insecure: Option<bool>, authorities: Option<http::Trust>) -> Self {
+        match (is_insecure, authorities) {
+            (Some(true), _) => Self::Given(http::Trust::unchecked()),
+            (None, None) => Self::AsGranted,
+            (_, authorities) => Self::Given(authorities.unwrap_or_default()),
+        }
+    }
 }
 
 impl Client {

@@ -1,14 +1,12 @@
 //! Finds a machine's VM. An ID proves nothing, since Proxmox hands a freed one out again at once. The UUID decides, and
 //! the mark must not gainsay it.
 
-use super::{MachinePass, inventory::Inventory, placement, record, seed, tasks};
-use crate::api::{ProxmoxMachine, given, invalid};
-use crate::client::{Task, VALID_IDS, Vm};
-use crate::connection::Connection;
-use crate::notes;
+use crate::client::{Client, Task, VALID_IDS, Vm};
+use crate::{Origin, VmHolder, inventory::Inventory, notes, record, tasks};
 use capwasm_sdk::{Marked, prelude::*};
+use std::ops::ControlFlow;
 
-type Subject = Object<ProxmoxMachine>;
+pub const VM_GONE: &str = "VMGone";
 
 /// What holds the machine's VM ID, or its name.
 pub enum Found {
@@ -23,46 +21,90 @@ pub enum Found {
     Hidden(Stop),
 }
 
-pub fn find(pass: &MachinePass, proxmox: &Connection) -> Result<Found> {
+/// The machine's VM. For one that has never had any, `create` gets the installation, and whether the machine's ID is taken.
+pub fn find_or_create<M: VmHolder>(
+    pass: &mut Pass<M>,
+    proxmox: &M::Connection,
+    create: impl FnOnce(&mut Pass<M>, &str, bool) -> Result<Vm>,
+) -> Result<Vm> {
+    let found = match find(pass, proxmox) {
+        Ok(Found::Own(vm)) => return Ok(vm),
+        Err(stop) if stop.cause == Cause::CredentialsRejected => return Err(stop),
+        found => found,
+    };
+    // Whatever else was found means nothing in another installation.
+    let installation = M::installation(&pass.object, proxmox)?;
+    match (found?, pass.object.provider_id()) {
+        (Found::Hidden(why) | Found::Disputed(why), _) => Err(why),
+        (_, Some(provider_id)) => {
+            let message = format!("Proxmox no longer has the VM {provider_id}; delete the Machine to replace it");
+            Err(Stop::permanent(VM_GONE, message))
+        }
+        (found, None) => create(pass, &installation, !matches!(found, Found::Nothing)),
+    }
+}
+
+/// The last look before a VM is asked for. It breaks with the machine's own, if that turns up under its name.
+/// `taken_id` is an ID that the user has chosen and another guest has.
+pub fn look_before_creating<M: VmHolder>(
+    pass: &Pass<M>,
+    proxmox: &M::Connection,
+    taken_id: Option<u64>,
+) -> Result<ControlFlow<Vm, Inventory>> {
+    let conflict = |reason, message| Err(Stop::waiting(reason, message).after_seconds(30));
+    // Machines take turns from here to the request that claims the ID, so that each sees the choices of the others.
+    lock::acquire(&cache::key(&["create", proxmox.as_ref().base_url()]))?;
+    match (search(pass, proxmox)?, taken_id) {
+        ((Found::Nothing, inventory), None) => Ok(ControlFlow::Continue(inventory)),
+        ((Found::Nothing, _), Some(id)) => {
+            conflict("VMIDInUse", format!("{}: another guest has the ID {id}", M::ID_FIELD))
+        }
+        ((Found::Own(vm), _), _) => Ok(ControlFlow::Break(vm)),
+        ((Found::Disputed(why), _), _) => Err(why),
+        _ => conflict("NameInUse", format!("qemu {} already exists", pass.object.name())),
+    }
+}
+
+pub fn find<M: VmHolder>(pass: &Pass<M>, proxmox: &M::Connection) -> Result<Found> {
     let machine = &pass.object;
-    // Somebody has changed spec.vmID since the VM was asked for.
-    if let Some(id) = record::requested_id(machine).filter(|&id| Some(id) != machine.spec.vm_id())
+    // Somebody has changed the ID since the VM was asked for.
+    if let Some(id) = record::requested_id(machine).filter(|&id| Some(id) != M::vm_id(machine))
         && let Found::Own(vm) = find_by_id(machine, proxmox, id)?
     {
         return Ok(Found::Own(vm));
     }
-    match (machine.spec.vm_id(), machine.provider_id()) {
+    match (M::vm_id(machine), machine.provider_id()) {
         (Some(id), _) if VALID_IDS.contains(&id) => find_by_id(machine, proxmox, id),
-        (Some(id), Some(_)) => Err(invalid("vmID", format!("no VM can have the ID {id}")).into()),
+        (Some(id), Some(_)) => Err(Stop::invalid_spec(M::ID_FIELD, format!("no VM can have the ID {id}"))),
         (None, Some(_)) => find_without_id(pass, proxmox),
         (_, None) => Ok(Found::Nothing),
     }
 }
 
 /// For a machine without a provider ID: searches the live nodes, and returns what they hold too.
-pub fn search(pass: &MachinePass, proxmox: &Connection) -> Result<(Found, Inventory)> {
+pub fn search<M: VmHolder>(pass: &Pass<M>, proxmox: &M::Connection) -> Result<(Found, Inventory)> {
     let machine = &pass.object;
     let may_have_forgotten = record::may_have_forgotten(pass)?;
     if may_have_forgotten {
         wait_for_unclaimed_creations(pass, proxmox)?;
     }
-    let inventory = Inventory::take(&proxmox.client)?;
+    let inventory = Inventory::take(proxmox.as_ref())?;
     let found = find_by_name(machine, proxmox, &inventory)?;
     // A node that fails to answer once is no reason to forget what was begun there.
-    let is_needed = |node: &&str| may_have_forgotten || given(&machine.spec.node) == Some(node);
+    let is_needed = |node: &&str| may_have_forgotten || M::node(machine) == Some(node);
     let silent = inventory.silent().find(is_needed);
-    let may_have_made_one = machine.spec.vm_id().is_none() && record::may_be_out_of_date(machine);
-    let offline = inventory.offline().find(|&node| may_have_made_one && given(&machine.spec.node) == Some(node));
+    let may_have_made_one = M::vm_id(machine).is_none() && record::may_be_out_of_date(machine);
+    let offline = inventory.offline().find(|&node| may_have_made_one && M::node(machine) == Some(node));
     match silent.or(offline).map(out_of_sight) {
         Some(stop) if !matches!(found, Found::Own(_)) => Err(stop),
         _ => Ok((found, inventory)),
     }
 }
 
-fn find_by_name(machine: &Subject, proxmox: &Connection, inventory: &Inventory) -> Result<Found> {
+fn find_by_name<M: VmHolder>(machine: &Object<M>, proxmox: &M::Connection, inventory: &Inventory) -> Result<Found> {
     let mut found = Found::Nothing;
     for (node, id) in inventory.vms_named(machine.name()) {
-        match judge(machine, proxmox, proxmox.client.vm(node, id)?)? {
+        match judge(machine, proxmox, proxmox.as_ref().vm(node, id)?)? {
             own @ Found::Own(_) => return Ok(own),
             Found::Foreign if !matches!(found, Found::Nothing) => {}
             _ if matches!(found, Found::Disputed(_)) => {}
@@ -72,10 +114,10 @@ fn find_by_name(machine: &Subject, proxmox: &Connection, inventory: &Inventory) 
     Ok(found)
 }
 
-/// For a machine that has had a VM, and has lost its `spec.vmID`. Only the node where that last was is waited for, or
+/// For a machine that has had a VM, and has lost its ID. Only the node where that last was is waited for, or
 /// one dead node would hold up every such machine for ever.
-fn find_without_id(pass: &MachinePass, proxmox: &Connection) -> Result<Found> {
-    let inventory = Inventory::take(&proxmox.client)?;
+fn find_without_id<M: VmHolder>(pass: &Pass<M>, proxmox: &M::Connection) -> Result<Found> {
+    let inventory = Inventory::take(proxmox.as_ref())?;
     let found = find_by_name(&pass.object, proxmox, &inventory)?;
     let last_node = record::last_node(pass)?;
     let unseen =
@@ -90,9 +132,9 @@ fn out_of_sight(node: &str) -> Stop {
     Stop::transient("NodeUnreachable", format!("the VM may be on {node}, which does not answer"))
 }
 
-fn find_by_id(machine: &Subject, proxmox: &Connection, id: u64) -> Result<Found> {
-    let client = &proxmox.client;
-    if let Some(vm) = given(&machine.spec.node).map(|node| client.try_vm(node, id)).transpose()?.flatten() {
+fn find_by_id<M: VmHolder>(machine: &Object<M>, proxmox: &M::Connection, id: u64) -> Result<Found> {
+    let client = proxmox.as_ref();
+    if let Some(vm) = M::node(machine).map(|node| client.try_vm(node, id)).transpose()?.flatten() {
         return judge(machine, proxmox, vm);
     }
     if client.is_id_free(id)? {
@@ -105,7 +147,7 @@ fn find_by_id(machine: &Subject, proxmox: &Connection, id: u64) -> Result<Found>
     }
 }
 
-fn judge(machine: &Subject, proxmox: &Connection, vm: Vm) -> Result<Found> {
+fn judge<M: VmHolder>(machine: &Object<M>, proxmox: &M::Connection, vm: Vm) -> Result<Found> {
     let (what, uuid) = (format!("VM {} ({})", vm.id, vm.config.get("name").unwrap_or_default()), record::uuid(machine));
     let has_run = machine.provider_id().is_some();
     let has_uuid = vm.config.uuid().as_ref() == Some(&uuid) || (!has_run && notes::is_fresh_clone(&vm, &uuid));
@@ -118,7 +160,7 @@ fn judge(machine: &Subject, proxmox: &Connection, vm: Vm) -> Result<Found> {
         Marked::Unmarked if has_uuid && belongs_to_a_twin(machine, &vm)? => {
             Found::Disputed(Stop::not_owned(&what, "the ProxmoxMachine of that name has the same UUID"))
         }
-        Marked::Unmarked if has_uuid || is_half_made_by_upstream(machine, proxmox, &vm)? => Found::Own(vm),
+        Marked::Unmarked if has_uuid || is_adoptable(machine, proxmox, &vm)? => Found::Own(vm),
         // Until such a task ends, the configuration does not say whose VM it is.
         _ if matches!(vm.config.get("lock"), Some("create" | "clone")) => return Err(being_created(machine, vm.id)),
         Marked::Unmarked if vm.config.get("name") == Some(machine.name()) => Found::Lookalike(other_uuid()),
@@ -126,52 +168,49 @@ fn judge(machine: &Subject, proxmox: &Connection, vm: Vm) -> Result<Found> {
     })
 }
 
-fn being_created(machine: &Subject, id: u64) -> Stop {
+fn being_created<M: VmHolder>(machine: &Object<M>, id: u64) -> Stop {
     tasks::await_creation(machine, format!("VM {id} is being created"))
 }
 
-/// The upstream provider stores no UUID until the VM runs, but names both the VM and its snippet after the machine.
-fn is_half_made_by_upstream(machine: &Subject, proxmox: &Connection, vm: &Vm) -> Result<bool> {
+fn is_adoptable<M: VmHolder>(machine: &Object<M>, proxmox: &M::Connection, vm: &Vm) -> Result<bool> {
     Ok(record::settled_uuid(machine).is_none()
-        && machine.spec.vm_id() == Some(vm.id)
+        && M::vm_id(machine) == Some(vm.id)
         && vm.config.get("name") == Some(machine.name())
-        && seed::snippet(vm) == Some(&seed::snippet_volume(machine, proxmox))
-        && proxmox.client.state(vm)? == super::power::STOPPED)
+        && M::adopts(machine, proxmox, vm)?)
 }
 
-/// A race in the upstream provider gives two machines one UUID. The VM is its namesake's.
-fn belongs_to_a_twin(machine: &Subject, vm: &Vm) -> Result<bool> {
+/// A race in an upstream provider gives two machines one UUID. The VM is its namesake's.
+fn belongs_to_a_twin<M: VmHolder>(machine: &Object<M>, vm: &Vm) -> Result<bool> {
     let Some(name) = vm.config.get("name").filter(|&name| name != machine.name()) else { return Ok(false) };
-    let namesake = Api::<ProxmoxMachine>::local().cached().get(&name.to_lowercase())?;
+    let namesake = Api::<M>::local().cached().get(&name.to_lowercase())?;
     Ok(namesake.is_some_and(|other| {
         other.name() != machine.name() && record::settled_uuid(&other) == record::settled_uuid(machine)
     }))
 }
 
-fn creations(proxmox: &Connection) -> Result<Vec<Task>> {
+fn creations(client: &Client) -> Result<Vec<Task>> {
     let mut tasks = Vec::new();
-    for node in proxmox.client.online_nodes()? {
-        tasks.extend(proxmox.client.running_tasks(&node)?);
+    for node in client.online_nodes()? {
+        tasks.extend(client.running_tasks(&node)?);
     }
     tasks.retain(|task| matches!(task.kind.as_str(), "qmcreate" | "qmclone"));
     Ok(tasks)
 }
 
 /// Waits for any task that may be making that VM. A clone's task is named after its template, not after the new VM.
-pub fn wait_for_creation(machine: &Subject, proxmox: &Connection, id: u64) -> Result<()> {
-    let may_be_its_clone = |task: &Task| {
-        machine.spec.image.is_none() && machine.spec.template_id.is_none_or(|source| task.subject == source.to_string())
-    };
+pub fn wait_for_creation<M: VmHolder>(machine: &Object<M>, proxmox: &M::Connection, id: u64) -> Result<()> {
+    let may_be_its_clone = |task: &Task| matches!(M::origin(&machine.spec), Origin::Template(id) if id.is_none_or(|id| task.subject == id.to_string()));
     let may_make_it =
         |task: &Task| if task.kind == "qmclone" { may_be_its_clone(task) } else { task.subject == id.to_string() };
-    if creations(proxmox)?.iter().any(may_make_it) { Err(being_created(machine, id)) } else { Ok(()) }
+    if creations(proxmox.as_ref())?.iter().any(may_make_it) { Err(being_created(machine, id)) } else { Ok(()) }
 }
 
 /// A VM has no name until its task ends, so a machine that has lost its ID waits for each that no neighbour claims.
-fn wait_for_unclaimed_creations(pass: &MachinePass, proxmox: &Connection) -> Result<()> {
-    let neighbours = placement::neighbours(pass)?;
-    let claimed: Vec<_> = neighbours.iter().filter(|one| one.is_on_its_way).filter_map(|one| one.vm_id).collect();
-    let (clones, imports): (Vec<_>, Vec<_>) = creations(proxmox)?.into_iter().partition(|task| task.kind == "qmclone");
+fn wait_for_unclaimed_creations<M: VmHolder>(pass: &Pass<M>, proxmox: &M::Connection) -> Result<()> {
+    let claimed: Vec<_> =
+        record::neighbours(pass)?.filter(record::is_on_its_way).filter_map(|one| M::vm_id(&one)).collect();
+    let (clones, imports): (Vec<_>, Vec<_>) =
+        creations(proxmox.as_ref())?.into_iter().partition(|task| task.kind == "qmclone");
     let is_claimed = |task: &Task| task.subject.parse().is_ok_and(|id| claimed.contains(&id));
     if imports.iter().all(is_claimed) && clones.len() <= claimed.len() {
         return Ok(());
@@ -180,9 +219,9 @@ fn wait_for_unclaimed_creations(pass: &MachinePass, proxmox: &Connection) -> Res
 }
 
 /// A token that is limited to a pool sees a new VM only once its task has ended, and never the VMs of others.
-fn explain_hidden(machine: &Subject, proxmox: &Connection, id: u64) -> Result<Found> {
-    let client = &proxmox.client;
-    if let Some(pool) = proxmox.pool(&machine.spec).filter(|_| machine.provider_id().is_none()) {
+fn explain_hidden<M: VmHolder>(machine: &Object<M>, proxmox: &M::Connection, id: u64) -> Result<Found> {
+    let client = proxmox.as_ref();
+    if let Some(pool) = M::pool(&machine.spec, proxmox).filter(|_| machine.provider_id().is_none()) {
         wait_for_creation(machine, proxmox, id)?;
         if client.guests()?.iter().any(|guest| guest.id == id) {
             return Err(being_created(machine, id));

@@ -1,5 +1,6 @@
 //! Proxmox VE's REST API.
 
+mod agent;
 mod config;
 mod error;
 mod nodes;
@@ -17,12 +18,13 @@ use error::{Attempt, Error};
 use reply::Reply;
 use serde::de::DeserializeOwned;
 pub use {
-    config::{Config, property},
+    agent::Exit,
+    config::{Config, Drive, is_name, property},
     nodes::Node,
     reads::reads,
     session::Credentials,
     size::{bytes, is_decimal},
-    storage::{Download, StorageDefinition, Volume},
+    storage::{Download, NodeStorage, StorageDefinition, Volume},
     tasks::{Task, Upid},
     trust::Trust,
     vms::{Guest, VALID_IDS, Vm},
@@ -43,6 +45,15 @@ impl Parameters {
 
     pub fn one(name: &str, value: impl ToString) -> Self {
         Self(vec![(name.to_owned(), value.to_string())])
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Has these keys removed from a VM's configuration.
+    pub fn delete<'a>(&mut self, keys: impl IntoIterator<Item = &'a str>) {
+        self.set_if_some("delete", Some(Vec::from_iter(keys).join(",")).filter(|keys| !keys.is_empty()));
     }
 
     pub fn has(&self, name: &str) -> bool {

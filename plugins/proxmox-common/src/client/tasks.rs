@@ -83,7 +83,9 @@ impl Client {
     /// `Unknown` if its node is down, or does not show it to this client.
     pub fn progress(&self, id: &str) -> Result<Progress> {
         let Ok(task) = Upid::try_from(id.to_owned()) else { return Ok(Progress::Unknown) };
-        let upid = http::encode(&format!("{}:{}:", task.0, self.identity()?));
+        // Another controller stores the whole ID, and may have had other credentials.
+        let is_whole = id.len() > task.0.len();
+        let upid = http::encode(&if is_whole { id.to_owned() } else { format!("{}:{}:", task.0, self.identity()?) });
         let reply = match self.ask(&node_path(task.node(), &format!("/tasks/{upid}/status")), &[]) {
             // A dead node may drop packets rather than refuse them, and then looks like a silent endpoint.
             Err(error) if error.is_unanswered() && !self.online_nodes()?.iter().any(|node| node == task.node()) => {

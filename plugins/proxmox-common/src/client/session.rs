@@ -14,6 +14,17 @@ pub enum Credentials {
     Password { user: String, password: String },
 }
 
+impl Credentials {
+    /// The token whose ID and secret are under these keys.
+    pub fn token(secret: &Object<Secret>, id_key: &str, secret_key: &str) -> Result<Self> {
+        let id = secret.require_word(id_key)?.trim_start_matches("PVEAPIToken=").to_owned();
+        if !id.contains('@') || !id.contains('!') {
+            return Err(secret.invalid(format_args!("must have USER@REALM!NAME under key {id_key}")));
+        }
+        Ok(Self::Token { id, secret: secret.require_word(secret_key)? })
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 struct Ticket {
     username: String,

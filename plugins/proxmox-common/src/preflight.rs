@@ -1,7 +1,9 @@
 //! For `capwasm check`: whether Proxmox has what a spec names, and lets the credentials use it.
 
 use crate::client::{Client, Guest};
-use crate::machine::{cloning::Template, inventory::Inventory};
+use crate::inventory::Inventory;
+use crate::templates::{Selector, Source, Templates};
+use crate::{VmHolder, record};
 use capwasm_sdk::{Checklist, prelude::*};
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -19,17 +21,38 @@ const ON_EVERY_VM: [&str; 10] = [
     "VM.Config.Options",
 ];
 
+/// Logs in, and lists the nodes. A failure is put down to the cluster's field for its credentials or its endpoint,
+/// whichever object is being checked.
+pub fn connect<K: Resource, C: AsRef<Client>>(
+    cluster: &Object<K>,
+    list: &mut Checklist,
+    [credentials, endpoint]: [&str; 2],
+    opened: Result<C>,
+) -> Result<(C, Inventory)> {
+    list.about(cluster, |list| {
+        let proxmox = list.needs(credentials, opened)?;
+        let reached =
+            proxmox.as_ref().installation().and_then(|installation| cluster.check_installation(&installation));
+        let is_rejected = reached.as_ref().is_err_and(|stop| stop.cause == Cause::CredentialsRejected);
+        list.needs(if is_rejected { credentials } else { endpoint }, reached)?;
+        let inventory = Inventory::take(proxmox.as_ref())?;
+        Ok((proxmox, inventory))
+    })
+}
+
 pub struct Preflight<'a> {
     pub client: &'a Client,
     pub inventory: &'a Inventory,
     pub list: &'a mut Checklist,
     /// False once a name is unknown. The scheduler would then only object to the same mistake.
     pub knows_all_names: bool,
+    /// What this VM takes beyond the privileges that every one does.
+    pub further_vm_privileges: BTreeSet<&'static str>,
 }
 
 impl<'a> Preflight<'a> {
     pub fn new(client: &'a Client, inventory: &'a Inventory, list: &'a mut Checklist) -> Self {
-        Self { client, inventory, list, knows_all_names: true }
+        Self { client, inventory, list, knows_all_names: true, further_vm_privileges: BTreeSet::new() }
     }
 
     pub fn among(&mut self, field: &str, what: &str, given: &str, all: impl IntoIterator<Item: Display>) -> bool {
@@ -85,14 +108,45 @@ impl<'a> Preflight<'a> {
         Ok(())
     }
 
-    /// Whether some template has that ID. Any VM will do for the clone of a snapshot.
-    pub fn template_id(&mut self, id: u64, has_snapshot: bool) -> bool {
-        let ids = self.inventory.vms().filter(|(_, vm)| vm.template || has_snapshot).map(|(_, vm)| vm.id);
-        self.among("spec.templateID", "template", &id.to_string(), ids)
+    /// The templates that a spec selects, unless one of its names is unknown.
+    pub fn templates(&mut self, source: &Source) -> Result<Option<Templates>> {
+        let (field, has_node) = (source.field(), self.node("spec.sourceNode", source.node));
+        let is_known = match source.selector {
+            Selector::Id(id) => {
+                let ids = self.inventory.vms().filter(|(_, vm)| source.admits_by_id(vm)).map(|(_, vm)| vm.id);
+                self.among(field, "template", &id.to_string(), ids)
+            }
+            Selector::Tags(tags, _) => self.template_tags(tags),
+        };
+        if !is_known || !has_node {
+            return Ok(None);
+        }
+        let found = self.attempt(field, Templates::find(source, self.client, self.inventory))?;
+        for template in found.iter().flat_map(Templates::all) {
+            if let Some(name) = source.snapshot {
+                self.among("spec.snapName", "snapshot", name, self.client.snapshots(&template.node, template.id)?);
+            }
+            self.privileges(field, &format!("/vms/{}", template.id), &["VM.Clone"])?;
+            if template.config.cloud_init_drives().next().is_some() {
+                self.further_vm_privileges.insert("VM.Config.Cloudinit");
+            }
+        }
+        Ok(found)
+    }
+
+    /// An ID that the user has chosen must be free, or be that of a VM with the machine's name.
+    pub fn vm_id<M: VmHolder>(&mut self, machine: &Object<M>) -> Result<()> {
+        if let Some(id) = M::vm_id(machine).filter(|&id| record::requested_id(machine) != Some(id))
+            && !self.inventory.vms_named(machine.name()).any(|(_, found)| found == id)
+            && !self.client.is_id_free(id)?
+        {
+            self.list.mistake(M::ID_FIELD, format_args!("another guest has the ID {id}"));
+        }
+        Ok(())
     }
 
     /// Whether each tag is on some template.
-    pub fn template_tags(&mut self, tags: &[String]) -> bool {
+    fn template_tags(&mut self, tags: &[String]) -> bool {
         let templates = self.inventory.vms().map(|(_, vm)| vm).filter(|vm| vm.template);
         let all: BTreeSet<_> = templates.flat_map(Guest::tags).map(str::to_lowercase).collect();
         let is_unknown = |(index, tag): &(usize, &String)| {
@@ -102,22 +156,16 @@ impl<'a> Preflight<'a> {
         tags.iter().enumerate().filter(is_unknown).count() == 0
     }
 
-    pub fn template(&mut self, field: &str, template: &Template, snapshot: Option<&str>) -> Result<()> {
-        if let Some(name) = snapshot {
-            self.among("spec.snapName", "snapshot", name, self.client.snapshots(&template.node, template.id)?);
-        }
-        self.privileges(field, &format!("/vms/{}", template.id), &["VM.Clone"])
-    }
-
     pub fn privileges(&mut self, field: &str, path: &str, needed: &[&str]) -> Result<()> {
         let missing = self.missing(path, needed)?;
         self.lacks(field, path, &missing);
         Ok(())
     }
 
-    /// Those that every new VM takes, and `more`. They may be given on all VMs, or on its pool.
-    pub fn vm_privileges(&mut self, field: &str, pool: Option<&str>, more: &[&str]) -> Result<()> {
-        let missing = self.missing("/vms", &[&ON_EVERY_VM, more].concat())?;
+    /// They may be given on all VMs, or on the pool of this one.
+    pub fn vm_privileges(&mut self, field: &str, pool: Option<&str>) -> Result<()> {
+        let needed = Vec::from_iter(ON_EVERY_VM.into_iter().chain(self.further_vm_privileges.iter().copied()));
+        let missing = self.missing("/vms", &needed)?;
         match pool.filter(|_| !missing.is_empty()) {
             Some(pool) => self.privileges(field, &format!("/pool/{pool}"), &missing)?,
             None => self.lacks(field, "/vms", &missing),

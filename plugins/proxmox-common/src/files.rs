@@ -1,0 +1,42 @@
+//! Removes files from a node. They are found by name on every storage, since the choice of one may have changed.
+
+use crate::client::{Client, Task, Volume};
+use capwasm_sdk::{prelude::*, tasks::Tracker};
+
+const REMOVING: &str = "RemovingFiles";
+
+/// Removes files with these types of content from a node, and waits until they have gone. Returns the others.
+pub fn remove(
+    client: &Client,
+    node: &str,
+    contents: &[&str],
+    is_doomed: impl Fn(&Volume) -> bool,
+) -> Result<Vec<Volume>> {
+    // Asked first, because a download's file appears only when it ends.
+    let downloads = if contents.contains(&"import") { client.downloads(node)? } else { Vec::new() };
+    let mut running = downloads.into_iter().filter(Task::is_running);
+    if running.any(|task| is_doomed(&Volume { id: task.subject, size: 0 })) {
+        return Err(Stop::waiting(REMOVING, format!("an image is still being downloaded on {node}")).after_seconds(3));
+    }
+    let mut volumes = Vec::new();
+    for storage in client.node_storages(node)? {
+        for content in contents.iter().filter(|content| storage.holds(content)) {
+            volumes.extend(client.volumes(node, &storage.id, Some(content))?);
+        }
+    }
+    let (doomed, others): (Vec<_>, Vec<_>) = volumes.into_iter().partition(is_doomed);
+    doomed.iter().try_for_each(|volume| remove_one(client, node, volume)).map(|()| others)
+}
+
+/// A machine and its cluster may both be at it, so the task belongs to neither.
+fn remove_one(client: &Client, node: &str, volume: &Volume) -> Result<()> {
+    let step = format!("removing {} from {node}", volume.id);
+    Tracker::cached(&cache::key(&[client.base_url(), &step]), |tracker| {
+        tracker.follow(|task| client.progress(&task.id))?;
+        tracker.await_turn(&step)?;
+        match client.remove_volume(node, volume)? {
+            Some(task) => Err(tracker.started(REMOVING, &step, task.into())),
+            None => Ok(()),
+        }
+    })
+}

@@ -1,0 +1,44 @@
+use crate::client::{Client, Vm};
+use capwasm_sdk::{prelude::*, tasks::Tracker};
+
+/// Where a VM's disk comes from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    Image,
+    /// With its ID, unless tags select it.
+    Template(Option<u64>),
+}
+
+/// A kind of machine that is one QEMU VM.
+pub trait VmHolder: Resource {
+    /// The installation that the machine's cluster names, opened.
+    type Connection: AsRef<Client>;
+    /// The field that has the VM's ID.
+    const ID_FIELD: &'static str;
+
+    fn vm_id(machine: &Object<Self>) -> Option<u64>;
+
+    /// Where the VM is to be made, or was last seen.
+    fn node(machine: &Object<Self>) -> Option<&str>;
+
+    /// Changes what [`VmHolder::node`] and, given an ID, [`VmHolder::vm_id`] return. Status is not stored with it.
+    fn set_place(machine: &mut Object<Self>, node: &str, id: Option<u64>);
+
+    fn set_provider_id(spec: &mut Self::Spec, id: String);
+
+    fn origin(spec: &Self::Spec) -> Origin;
+
+    /// The resource pool that the VM joins.
+    fn pool<'a>(spec: &'a Self::Spec, proxmox: &'a Self::Connection) -> Option<&'a str>;
+
+    fn tracker(status: &mut Self::Status) -> &mut Tracker;
+
+    /// Shows the VM's state, for a kind whose status has a place for it.
+    fn note_state(_status: &mut Self::Status, _state: &str) {}
+
+    /// See [`record::installation`](crate::record::installation).
+    fn installation(machine: &Object<Self>, proxmox: &Self::Connection) -> Result<String>;
+
+    /// For a machine that knows no UUID, and an unmarked VM with its ID and name: whether that is enough to take it.
+    fn adopts(machine: &Object<Self>, proxmox: &Self::Connection, vm: &Vm) -> Result<bool>;
+}
