@@ -80,6 +80,11 @@ rules:
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     resourceNames: [capwasm]
     verbs: [get, patch]
+  # For the addresses of the API servers, which no wildcard in a grant may reach.
+  - apiGroups: [discovery.k8s.io]
+    resources: [endpointslices]
+    resourceNames: [kubernetes]
+    verbs: [get]
   # For checking who asks for metrics.
   - apiGroups: [authentication.k8s.io]
     resources: [tokenreviews]

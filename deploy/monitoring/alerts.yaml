@@ -53,3 +53,33 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The {{ $labels.webhook }} webhook of {{ $labels.plugin }} fails."
+      - alert: CapwasmDeletionBraked
+        expr: sum by (plugin) (capwasm_objects_deleting{reason="DeletionBraked"}) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "The brake of {{ $labels.plugin }} holds deletions. See `capwasm status`, and set spec.brake.allowUntil if they are wanted."
+      - alert: CapwasmDeletionStuck
+        expr: max by (plugin, kind) (capwasm_objects_deleting_oldest_seconds{reason!~"DeletionBraked|Paused"}) > 600
+        labels: {severity: warning}
+        annotations:
+          summary: "An object of kind {{ $labels.kind }} has been deleting for over 10 minutes. See `capwasm status`."
+      - alert: CapwasmObjectsNotReady
+        expr: max by (plugin, kind) (capwasm_objects_not_ready_oldest_seconds{reason!="Paused"}) > 1800
+        labels: {severity: warning}
+        annotations:
+          summary: "An object of kind {{ $labels.kind }} has not been ready for over 30 minutes. See `capwasm status`."
+      - alert: CapwasmEndpointFailing
+        expr: >-
+          sum by (plugin, endpoint) (rate(capwasm_endpoint_requests_total{result!~"ok|client_error"}[15m]))
+          / sum by (plugin, endpoint) (rate(capwasm_endpoint_requests_total[15m])) > 0.5
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Most requests of {{ $labels.plugin }} to {{ $labels.endpoint }} fail."
+      - alert: CapwasmEndpointSlow
+        expr: >-
+          histogram_quantile(0.9, sum by (plugin, endpoint, le) (rate(capwasm_endpoint_request_duration_seconds_bucket[15m]))) > 5
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Over a tenth of the requests of {{ $labels.plugin }} to {{ $labels.endpoint }} take more than 5 seconds."

@@ -85,7 +85,7 @@ fn version(kind: &Kind, version: &Version, storage: bool) -> Value {
         "name": version.name,
         "served": true,
         "storage": storage,
-        "additionalPrinterColumns": columns(kind, version),
+        "additionalPrinterColumns": columns(kind, version, &schema),
     });
     if version.deprecated {
         entry["deprecated"] = json!(true);
@@ -97,7 +97,7 @@ fn version(kind: &Kind, version: &Version, storage: bool) -> Value {
     entry
 }
 
-fn columns(kind: &Kind, version: &Version) -> Vec<Column> {
+fn columns(kind: &Kind, version: &Version, schema: &Value) -> Vec<Column> {
     let column = |name: &str, r#type: &str, json_path: &str| Column {
         name: name.to_owned(),
         r#type: r#type.to_owned(),
@@ -113,7 +113,13 @@ fn columns(kind: &Kind, version: &Version) -> Vec<Column> {
             columns.push(column("Provider ID", "string", ".spec.providerID"));
         }
     }
-    if !columns.iter().any(|column| column.name.eq_ignore_ascii_case("age")) {
+    let position = |columns: &[Column], name| columns.iter().position(|column| column.name.eq_ignore_ascii_case(name));
+    // A paused object keeps its last `Ready`, and would look as if it were being looked after.
+    if matches!(kind.role, Role::Cluster | Role::Machine) && position(&columns, "paused").is_none() {
+        let path = format!(r#".{}[?(@.type=="Paused")].status"#, schema::conditions_path(schema));
+        columns.insert(position(&columns, "age").unwrap_or(columns.len()), column("Paused", "string", &path));
+    }
+    if position(&columns, "age").is_none() {
         columns.push(column("Age", "date", ".metadata.creationTimestamp"));
     }
     columns
@@ -154,7 +160,10 @@ pub fn check_replacement(installed: &Value, wanted: &Value) -> Result<(), LoadEr
     let is_hosts = installed.label(names::PROVIDER_LABEL).is_none_or(|provider| provider == names::PROVIDER);
     match installed.label(names::PLUGIN_LABEL) {
         Some(owner) if owner != plugin => {
-            return Err(LoadReason::KindTaken.because(format!("CRD {name} belongs to plugin {owner}")));
+            return Err(LoadReason::KindTaken.because(format!(
+                "CRD {name} belongs to plugin {owner}, and only one plugin can define a kind. To run {plugin} instead, \
+                 delete WasmProvider {owner} and then its CRDs, once they have no objects left"
+            )));
         }
         Some(_) if is_hosts => {}
         _ => {

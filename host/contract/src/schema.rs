@@ -43,6 +43,11 @@ fn has_legacy_conditions(schema: &Value) -> bool {
     field(&field(schema, "status.conditions")["items"], "severity").is_object()
 }
 
+/// Where a schema keeps the conditions of the standard shape.
+pub(crate) fn conditions_path(schema: &Value) -> &'static str {
+    if has_legacy_conditions(schema) { "status.v1beta2.conditions" } else { "status.conditions" }
+}
+
 /// The plugin's schema with every field that the host writes, since the API server would silently prune the others.
 pub(crate) fn complete(kind: &Kind, schema: &Value) -> Value {
     let mut schema = without_null_keywords(json!({
@@ -55,8 +60,7 @@ pub(crate) fn complete(kind: &Kind, schema: &Value) -> Value {
     schema["properties"]["apiVersion"] = json!({"type": "string"});
     schema["properties"]["kind"] = json!({"type": "string"});
     schema["properties"]["metadata"] = json!({"type": "object"});
-    let conditions = if has_legacy_conditions(&schema) { "status.v1beta2.conditions" } else { "status.conditions" };
-    for (path, definition) in contract_fields(kind, conditions) {
+    for (path, definition) in contract_fields(kind, conditions_path(&schema)) {
         add_if_absent(&mut schema, path, definition);
     }
     schema

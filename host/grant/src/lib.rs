@@ -1,15 +1,18 @@
 //! What an operator allows a plugin: the spec of a `WasmProvider`, and its rules as pure functions.
 
+mod brake;
 mod endpoints;
 mod limits;
 mod objects;
 mod reads;
 mod request;
+mod review;
 mod schemas;
 mod secrets;
 pub mod signature;
 mod trust;
 
+pub use brake::{Applicant, Brake, BrakeRecord, Deletion};
 pub use endpoints::{Endpoint, RateLimit, Scheme, is_bound_to};
 pub use endpoints::{Endpoints, Route, Target, name_matches};
 pub use limits::Limits;
@@ -17,12 +20,13 @@ pub use objects::{
     check_foreign_write, check_own_write, check_secret_edit, covers_namespace, is_controlled, ungrantable,
 };
 pub use reads::{METHODS, Sent};
+pub use review::Review;
 pub use secrets::{SecretScope, is_shared, protection_by_name, serves};
 pub use secrets::{SecretUse, protection, readable_secrets, secret_uses};
 pub use trust::{Trust, parse_certificates, parse_thumbprint};
 
-use capwasm_contract::{LoadError, LoadReason, ObjectExt, names};
-use capwasm_descriptor::{Descriptor, GroupKind, ObjectRule, ReadRule, SecretRule};
+use capwasm_contract::{LoadError, LoadReason, ObjectExt, did_you_mean, names};
+use capwasm_descriptor::{ApiKind, Descriptor, GroupKind, ObjectRule, ReadRule, SecretRule};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -32,6 +36,10 @@ use std::collections::BTreeMap;
 pub const API_GROUP: &str = "wasm.cluster.x-k8s.io";
 pub const API_VERSION: &str = "wasm.cluster.x-k8s.io/v1alpha1";
 pub const KIND: &str = "WasmProvider";
+
+pub fn api_kind() -> ApiKind {
+    ApiKind::new(API_VERSION, KIND)
+}
 
 /// The digest by which a grant pins a file.
 pub fn digest(wasm: &[u8]) -> String {
@@ -79,6 +87,9 @@ pub struct GrantSpec {
     /// Replaces default limits.
     #[serde(skip_serializing_if = "Limits::is_default")]
     pub limits: Limits,
+    /// Limits how many servers it destroys in a period. There is no limit by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub brake: Option<Brake>,
 }
 
 /// Text, or a YAML number or boolean that stands for its text.
@@ -111,6 +122,19 @@ impl GrantSpec {
         settings(self, plugin).map_err(invalid)
     }
 
+    /// The checks that need no plugin.
+    fn check_alone(&self) -> Result<Endpoints, LoadError> {
+        objects::check_rules(self).map_err(invalid)?;
+        reads::check_rules(&self.reads).map_err(invalid)?;
+        secrets::check_rules(&self.secrets).map_err(invalid)?;
+        self.limits.check().map_err(invalid)?;
+        self.brake.iter().try_for_each(Brake::check).map_err(invalid)?;
+        if let Some(proxy) = &self.workload_proxy {
+            endpoints::parse_proxy(proxy).map_err(|problem| invalid(format!("spec.workloadProxy: {problem}")))?;
+        }
+        Endpoints::new(&self.endpoints).map_err(invalid)
+    }
+
     /// Refuses a file that is not the pinned one. It needs no compiling.
     pub fn check_digest(&self, digest: &str) -> Result<(), LoadError> {
         match &self.digest {
@@ -136,21 +160,13 @@ pub struct Grant {
 
 impl Grant {
     pub fn new(spec: GrantSpec, plugin: &Descriptor) -> Result<Self, LoadError> {
-        let ungranted: Vec<_> =
-            plugin.kinds.iter().map(|kind| kind.group_kind()).filter(|kind| !spec.kinds.contains(kind)).collect();
+        let ungranted = spec.missing_kinds(plugin);
         if !ungranted.is_empty() {
             let list = ungranted.iter().map(GroupKind::to_string).collect::<Vec<_>>().join(", ");
             return Err(LoadReason::KindNotGranted.because(format!("spec.kinds lacks {list}")));
         }
-        objects::check_rules(&spec).map_err(invalid)?;
-        reads::check_rules(&spec.reads).map_err(invalid)?;
-        secrets::check_rules(&spec.secrets).map_err(invalid)?;
+        let endpoints = spec.check_alone()?;
         schemas::check(&spec.secrets, plugin).map_err(|message| LoadReason::UnsafeSchema.because(message))?;
-        spec.limits.check().map_err(invalid)?;
-        if let Some(proxy) = &spec.workload_proxy {
-            endpoints::parse_proxy(proxy).map_err(|problem| invalid(format!("spec.workloadProxy: {problem}")))?;
-        }
-        let endpoints = Endpoints::new(&spec.endpoints).map_err(invalid)?;
         let settings = spec.settings_for(plugin)?;
         Ok(Self { spec, endpoints, settings })
     }
@@ -164,15 +180,16 @@ impl Grant {
 fn settings(spec: &GrantSpec, plugin: &Descriptor) -> Result<Vec<(String, String)>, String> {
     let declared: Vec<_> = plugin.settings.iter().map(|setting| setting.name.as_str()).collect();
     if let Some(unknown) = spec.settings.keys().find(|name| !declared.contains(&name.as_str())) {
-        return Err(format!("spec.settings.{unknown}: no such setting; the plugin has [{}]", declared.join(", ")));
+        let (list, hint) = (declared.join(", "), did_you_mean(unknown, declared.iter().copied()));
+        return Err(format!("spec.settings.{unknown}: no such setting; the plugin has [{list}]{hint}"));
     }
     let resolve = |setting: &capwasm_descriptor::Setting| {
         let value = spec.settings.get(&setting.name).map_or_else(|| setting.default.clone(), SettingValue::text);
         if setting.values.is_empty() || setting.values.contains(&value) {
-            Ok((setting.name.clone(), value))
-        } else {
-            Err(format!("spec.settings.{}: {value:?} is not one of {:?}", setting.name, setting.values))
+            return Ok((setting.name.clone(), value));
         }
+        let hint = did_you_mean(&value, setting.values.iter().map(String::as_str));
+        Err(format!("spec.settings.{}: {value:?} is not one of {:?}{hint}", setting.name, setting.values))
     };
     plugin.settings.iter().map(resolve).collect()
 }

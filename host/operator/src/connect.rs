@@ -3,7 +3,8 @@
 use crate::api::{ApiClient, kubeconfig};
 use crate::provider_crd;
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use capwasm_contract::{ObjectExt, names};
+use capwasm_contract::{ObjectExt, items, names};
+use capwasm_descriptor::ApiKind;
 use capwasm_runtime::call::{CallError, ErrorCode, Freshness};
 use capwasm_runtime::{ObjectStore, transport::root_cause};
 use kube::Config;
@@ -85,7 +86,22 @@ async fn checked(config: Config) -> Result<Management> {
 async fn api_server_hosts(api: &ApiClient, url: &str) -> Result<Vec<Host>> {
     let advertised = api.advertised_addresses().await.map_err(|error| anyhow!("cannot use {url}: {error}"))?;
     let urls = advertised.iter().map(|address| format!("https://{address}")).chain([url.to_owned()]);
-    Ok(hosts(urls).await)
+    Ok([hosts(urls).await, api_server_endpoints(api).await].concat())
+}
+
+/// The addresses of all API servers, where each tells only its own. There are none for one who may not read them.
+pub(crate) async fn api_server_endpoints(store: &dyn ObjectStore) -> Vec<Host> {
+    let slice = store.get_tree(&ApiKind::new("discovery.k8s.io/v1", "EndpointSlice"), "default", "kubernetes").await;
+    let slice = slice.inspect_err(|error| tracing::debug!("cannot list the API servers: {error}")).ok().flatten();
+    let addresses = slice.iter().flat_map(|slice| items(&slice["endpoints"])).flat_map(|one| items(&one["addresses"]));
+    addresses.filter_map(|address| address.as_str()?.parse().ok()).map(host_at).collect()
+}
+
+fn host_at(address: IpAddr) -> Host {
+    match address {
+        IpAddr::V4(address) => Host::Ipv4(address),
+        IpAddr::V6(address) => Host::Ipv6(address),
+    }
 }
 
 /// What tells a management cluster from every other. A move or a restore of objects never brings it along.
@@ -146,10 +162,7 @@ async fn hosts(urls: impl Iterator<Item = String>) -> Vec<Host> {
     for host in hosts.clone() {
         let Host::Domain(name) = host else { continue };
         let found = tokio::net::lookup_host((name, 0)).await.into_iter().flatten();
-        hosts.extend(found.map(|address| match address.ip() {
-            IpAddr::V4(address) => Host::Ipv4(address),
-            IpAddr::V6(address) => Host::Ipv6(address),
-        }));
+        hosts.extend(found.map(|address| host_at(address.ip())));
     }
     hosts
 }

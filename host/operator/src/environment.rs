@@ -1,5 +1,6 @@
 //! What the process shares between plugins, and how a pass sees it.
 
+use crate::api_servers::ApiServers;
 use crate::connect::{self, Management};
 use crate::fence::{Fence, Fenced};
 use crate::leadership::{Leadership, Term};
@@ -36,7 +37,7 @@ pub struct World {
     pub working: RwLock<()>,
     /// Held by each plugin that was there at the start, until it is loaded or refused.
     loading: Weak<()>,
-    api_server: Vec<url::Host>,
+    pub api_server: ApiServers,
     management_id: OnceCell<String>,
     events: Events,
     transport: HttpTransport,
@@ -57,7 +58,7 @@ impl World {
         let cache = Arc::new(Cache::new(api.throttled(options.api_rate), options.namespace.clone()));
         let (metrics, mut webhooks) = (Arc::new(Metrics::new()), None);
         if let Some(own) = &options.webhooks {
-            webhooks = Some(Webhooks::start(own, &options, cache.api.clone(), metrics.clone()).await?);
+            webhooks = Some(Webhooks::start(own, &options, cache.api.clone(), runtime.clone(), metrics.clone()).await?);
         }
         Ok(Arc::new(Self {
             events: Events::start(cache.api.clone()),
@@ -71,7 +72,7 @@ impl World {
             cache,
             stopping: CancellationToken::new(),
             working: RwLock::default(),
-            api_server: hosts,
+            api_server: ApiServers::new(hosts),
             management_id: OnceCell::new(),
             transport: HttpTransport::default(),
             workloads: Workloads::default(),
@@ -164,8 +165,9 @@ impl Transport for PluginEnvironment {
 
     /// Any request may have an effect, whatever its method, so each is checked against the Lease.
     async fn send(&self, request: Outbound) -> Result<HttpResponse, CallError> {
+        let (origin, started) = (request.url.origin().ascii_serialization(), Instant::now());
         let reply = self.fence.guard(self.world.transport.send(request)).await;
-        self.world.metrics.http_request(&self.plugin.name, &reply);
+        self.world.metrics.http_request(&self.plugin.name, &origin, &reply, started.elapsed());
         reply
     }
 }
@@ -231,7 +233,7 @@ impl Environment for PluginEnvironment {
     }
 
     fn api_server(&self) -> &[url::Host] {
-        &self.world.api_server
+        self.world.api_server.hosts()
     }
 
     fn watch_filter(&self) -> Option<&str> {

@@ -7,6 +7,7 @@
 //! ```
 
 mod api;
+mod api_servers;
 mod cache;
 pub mod connect;
 mod controller;

@@ -1,10 +1,18 @@
 //! Prometheus metrics. Their names and labels are a promise to users: see docs/operations.md.
 
+mod endpoints;
+mod objects;
+
+pub use objects::Fleet;
+
 use capwasm_contract::Verdict;
 use capwasm_runtime::call::{CallError, HttpResponse};
 use capwasm_runtime::{GuestError, PassResult};
+use endpoints::Endpoints;
+use objects::Fleets;
+use prometheus_client::encoding::text::{encode, encode_registry};
 use prometheus_client::metrics::{counter::Counter, family::Family, gauge::Gauge, histogram::Histogram};
-use prometheus_client::registry::Registry;
+use prometheus_client::registry::{Metric, Registry};
 use std::time::Duration;
 
 const PASS_SECONDS: [f64; 9] = [0.001, 0.005, 0.025, 0.1, 0.5, 1.0, 5.0, 15.0, 60.0];
@@ -25,23 +33,21 @@ pub struct Metrics {
     ready: Family<Labels, Gauge>,
     up_to_date: Family<Labels, Gauge>,
     pub leader: Gauge,
+    endpoints: Endpoints,
+    pub fleets: Fleets,
 }
 
 fn labels(plugin: &str, more: &[(&'static str, &str)]) -> Labels {
     [("plugin", plugin)].iter().chain(more).map(|(name, value)| (*name, (*value).to_owned())).collect()
 }
 
+fn add<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
+    registry.register(name, help, metric.clone());
+    metric
+}
+
 impl Metrics {
     pub fn new() -> Self {
-        fn add<M: prometheus_client::registry::Metric + Clone>(
-            registry: &mut Registry,
-            name: &str,
-            help: &str,
-            metric: M,
-        ) -> M {
-            registry.register(name, help, metric.clone());
-            metric
-        }
         let mut registry = Registry::with_prefix("capwasm");
         let histograms = Family::new_with_constructor((|| Histogram::new(PASS_SECONDS)) as fn() -> Histogram);
         Self {
@@ -62,6 +68,8 @@ impl Metrics {
                 Family::default(),
             ),
             leader: add(&mut registry, "leader", "1 if this replica is the one that acts", Gauge::default()),
+            endpoints: Endpoints::new(&mut registry),
+            fleets: Fleets::default(),
             registry,
         }
     }
@@ -69,7 +77,8 @@ impl Metrics {
     /// In the OpenMetrics text format.
     pub fn text(&self) -> String {
         let mut text = String::new();
-        let _ = prometheus_client::encoding::text::encode(&mut text, &self.registry);
+        let _ = encode_registry(&mut text, &self.registry);
+        let _ = encode(&mut text, &self.fleets.census(jiff::Timestamp::now()));
         text
     }
 
@@ -95,7 +104,14 @@ impl Metrics {
         self.traps.get_or_create(&of_plugin).inc_by(is_trap.into());
     }
 
-    pub fn http_request(&self, plugin: &str, reply: &Result<HttpResponse, CallError>) {
+    pub fn http_request(
+        &self,
+        plugin: &str,
+        origin: &str,
+        reply: &Result<HttpResponse, CallError>,
+        duration: Duration,
+    ) {
+        self.endpoints.observe(plugin, origin, reply, duration);
         let code = reply.as_ref().map_or_else(|_| "none".to_owned(), |reply| reply.status.to_string());
         self.http_requests.get_or_create(&labels(plugin, &[("code", &code)])).inc();
     }

@@ -1,17 +1,14 @@
 //! The CRD of `WasmProvider`, from the type that reads its spec.
 
 use capwasm_contract::{crd::conditions_schema, names::MOVE_LABEL};
-use capwasm_descriptor::ApiKind;
-use capwasm_grant::{API_GROUP, API_VERSION, GrantSpec, KIND};
-use schemars::generate::SchemaSettings;
+use capwasm_grant::{API_GROUP, API_VERSION, BrakeRecord, GrantSpec, KIND};
+use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::{Value, json};
+
+pub use capwasm_grant::api_kind;
 
 /// clusterctl moves only the objects of CRDs with this label.
 pub const CLUSTERCTL_LABEL: &str = "clusterctl.cluster.x-k8s.io";
-
-pub fn api_kind() -> ApiKind {
-    ApiKind::new(API_VERSION, KIND)
-}
 
 pub fn build() -> Value {
     let column = |name: &str, path: &str| json!({"name": name, "type": "string", "jsonPath": path});
@@ -32,7 +29,7 @@ pub fn build() -> Value {
             "apiVersion": {"type": "string"},
             "kind": {"type": "string"},
             "metadata": {"type": "object"},
-            "spec": spec_schema(),
+            "spec": schema_of::<GrantSpec>(),
             "status": status_schema(),
         },
     });
@@ -61,12 +58,12 @@ pub fn build() -> Value {
     })
 }
 
-fn spec_schema() -> Value {
+fn schema_of<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::openapi3().with(|settings| {
         settings.inline_subschemas = true;
         settings.meta_schema = None;
     });
-    let mut schema = settings.into_generator().into_root_schema_for::<GrantSpec>().to_value();
+    let mut schema = settings.into_generator().into_root_schema_for::<T>().to_value();
     make_structural(&mut schema);
     schema
 }
@@ -106,6 +103,7 @@ fn status_schema() -> Value {
             "kinds": texts("The kinds that it defines."),
             "missingPermissions": texts("What the file in the directory asks for and this grant lacks."),
             "refusedNamespaces": texts("The namespaces whose objects need a Secret in another namespace, and are refused it."),
+            "brake": schema_of::<BrakeRecord>(),
             "conditions": conditions_schema(),
         },
     })

@@ -50,6 +50,11 @@ pub trait ObjectExt {
 
     fn is_deleting(&self) -> bool;
 
+    /// When its deletion began.
+    fn deleted(&self) -> Option<Timestamp> {
+        self.is_deleting().then(|| self.part("/metadata/deletionTimestamp").as_str()?.parse().ok()).flatten()
+    }
+
     fn label(&self, key: &str) -> Option<&str>;
 
     fn annotation(&self, key: &str) -> Option<&str>;

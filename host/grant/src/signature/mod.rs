@@ -42,7 +42,7 @@ impl GrantSpec {
         Err(LoadReason::SignatureInvalid.because("the file has not been verified with a key of spec.publicKeys"))
     }
 
-    fn keys(&self) -> Result<Vec<PublicKey>, LoadError> {
+    pub(crate) fn keys(&self) -> Result<Vec<PublicKey>, LoadError> {
         let mut keys = Vec::new();
         for (index, pem) in self.public_keys.iter().enumerate() {
             let invalid = |problem| LoadReason::InvalidGrant.because(format!("spec.publicKeys[{index}] {problem}"));

@@ -79,6 +79,7 @@ impl Run {
 
     /// Runs one pass, and returns what the plugin said if it was called.
     pub async fn pass(&mut self, key: &ObjectKey) -> Result<Option<Verdict>> {
+        self.provide_brake_record()?;
         let (heading, began) = (self.journal().trace.len(), self.world.clock.elapsed());
         let first_call = self.journal().calls.len();
         let first_write = self.journal().writes.len();
@@ -91,11 +92,17 @@ impl Run {
         let unanswered = {
             let mut journal = self.journal();
             if journal.trace.len() > heading || result.as_ref().is_some_and(|result| result.called.is_some()) {
-                let summary = result.as_ref().map_or("the host crashed".to_owned(), summary);
+                let summary = match &journal.conduct.complaint {
+                    Some(_) => "the harness ended the call".to_owned(),
+                    None => result.as_ref().map_or("the host crashed".to_owned(), summary),
+                };
                 journal.trace.insert(heading, format!("  {:.1}s {}: {summary}", began.as_secs_f64(), reference(key)));
             }
             journal.unanswered.take()
         };
+        if let Some(complaint) = self.journal().conduct.complaint.take() {
+            bail!(complaint);
+        }
         let Some(result) = result else {
             self.restart()?;
             return if matches!(self.mode, Mode::CutOff(_)) { Err(CutOff.into()) } else { Ok(None) };
@@ -115,6 +122,17 @@ impl Run {
             bail!(CutOff);
         }
         Ok(verdict)
+    }
+
+    /// A brake counts in the status of the `WasmProvider`, which a scenario has no other need of.
+    fn provide_brake_record(&self) -> Result<()> {
+        let (kind, name) = (capwasm_grant::api_kind(), &self.plugin.name);
+        if self.plugin.grant.spec.brake.is_some() && self.store().of_kind(&kind.group_kind()).is_empty() {
+            let provider =
+                serde_json::json!({"apiVersion": kind.api_version, "kind": kind.kind, "metadata": {"name": name}});
+            self.store().insert(&kind, "", &provider)?;
+        }
+        Ok(())
     }
 
     pub fn restart(&mut self) -> Result<()> {

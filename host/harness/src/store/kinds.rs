@@ -43,6 +43,7 @@ impl Kinds {
         for (api_version, kind) in core.map(|kind| (names::CORE_API_VERSION, kind)).into_iter().chain(others) {
             kinds.declare(ApiKind::new(api_version, kind), Scope::Namespaced);
         }
+        kinds.declare(capwasm_grant::api_kind(), Scope::Cluster);
         kinds
     }
 

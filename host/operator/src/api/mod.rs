@@ -9,6 +9,8 @@ mod reading;
 mod rights;
 mod sending;
 mod store;
+#[cfg(test)]
+mod tests;
 
 pub use reading::{Detail, WatchEvent};
 pub use store::kind_of;

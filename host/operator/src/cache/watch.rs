@@ -3,7 +3,7 @@
 
 use super::{entry::Entry, mirror::Mirror, own_writes::Scope};
 use crate::api::{ApiClient, Detail, WatchEvent};
-use capwasm_contract::{Change, ObjectExt, ObjectKey, Selector, retry_delay};
+use capwasm_contract::{Change, Object, ObjectExt, ObjectKey, Selector, retry_delay};
 use capwasm_descriptor::ApiKind;
 use capwasm_runtime::call::{CallError, ErrorCode};
 use capwasm_runtime::locked;
@@ -92,6 +92,10 @@ impl Watch {
             .filter(|(_, entry)| is_wanted(entry))
             .map(|((namespace, name), entry)| (ObjectKey::new(kind.clone(), namespace, name), entry.clone()))
             .collect()
+    }
+
+    pub fn objects(&self) -> Vec<Object> {
+        self.mirror().entries(None, None).filter_map(|(_, entry)| entry.object().cloned()).collect()
     }
 
     pub(super) fn is_following(&self) -> bool {

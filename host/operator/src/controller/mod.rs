@@ -6,7 +6,7 @@ mod wakes;
 
 use crate::cache::Watch;
 use crate::environment::{PluginEnvironment, World};
-use crate::leadership::Term;
+use crate::{leadership::Term, metrics::Fleet};
 use capwasm_contract::{Change, ObjectKey, Reads, is_underway};
 use capwasm_runtime::{Environment, Next, PassResult, Plugin, run_pass};
 use futures::FutureExt;
@@ -94,6 +94,8 @@ impl Worker {
         let (mut terms, [queued, running]) = (world.leadership.terms(), world.metrics.load(&self.plugin.name));
         let term = self.term;
         let mut deposed = std::pin::pin!(terms.wait_for(|current| *current != Some(term)).map(drop).fuse());
+        let fleet = self.fleet();
+        world.metrics.fleets.add(&fleet);
         self.queue_all();
         while !world.stopping.is_cancelled() {
             let next_due = self.queue.wake_due(Instant::now());
@@ -124,6 +126,16 @@ impl Worker {
         while self.passes.join_next().await.is_some() {}
         queued.set(0);
         running.set(0);
+    }
+
+    fn fleet(&self) -> Arc<Fleet> {
+        let is_reconciled = |watch: &&Arc<Watch>| self.plugin.reconciled_kind(&watch.kind().group_kind()).is_some();
+        let watches = self.watches.iter().filter(is_reconciled).cloned().collect();
+        Arc::new(Fleet {
+            plugin: self.plugin.name.clone(),
+            watch_filter: self.world.options.watch_filter.clone(),
+            watches,
+        })
     }
 
     /// What a restart or a swap has interrupted does not wait behind the settled objects.

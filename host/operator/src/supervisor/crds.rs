@@ -53,8 +53,11 @@ pub async fn install(
 ) -> Result<(), LoadError> {
     let installed = inheritance::installed(api, Some(&plugin.name)).await.map_err(unreadable)?;
     let mut crds = Vec::from_iter(plugin.crds().filter(|wanted| !is_current(&installed, plugin, wanted, address)));
-    // New ones first, so that no older one names a sibling that is not there yet.
-    crds.sort_by_key(|wanted| installed.iter().any(|crd| crd.name() == wanted.name()));
+    // New ones first, so that no older one names a sibling that is not there yet. Then by name, so that of two plugins
+    // that want the same kinds at the same moment, one gets them all.
+    crds.sort_by_cached_key(|wanted| {
+        (installed.iter().any(|crd| crd.name() == wanted.name()), wanted.name().to_owned())
+    });
     inheritance::hold_deletions(api, store, plugin, &installed).await.map_err(unreadable)?;
     for wanted in crds {
         // Another shard may be installing the same.

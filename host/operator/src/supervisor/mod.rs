@@ -11,6 +11,7 @@ mod report;
 mod service;
 mod slot;
 mod status;
+mod upkeep;
 
 pub use crds::without_conversion;
 
@@ -24,7 +25,7 @@ use slot::Slot;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Weak};
 use tokio::sync::{mpsc, watch};
-use tokio::task::JoinHandle;
+use tokio::task::{JoinHandle, JoinSet};
 
 /// All that a slot is told.
 #[derive(Clone, PartialEq)]
@@ -39,6 +40,8 @@ struct Wanted {
     adoption: Adoption,
     /// Counts changes of any CRD, each of which may meet or break a need.
     crd_changes: usize,
+    /// Counts changes of the admission configurations, each of which may have cost a plugin its entries.
+    webhook_changes: usize,
 }
 
 /// The part of [`Wanted`] that decides what runs: of the `WasmProvider`, its UID and generation.
@@ -62,6 +65,9 @@ pub async fn run(world: &Arc<World>, loading: Arc<()>) {
     }
     let (mut terms, mut supervisor) = (world.leadership.terms(), Supervisor::new(world, &loading));
     let mut divisions = world.leadership.divisions();
+    let ((counter, mut webhook_changes), mut upkeep) = (watch::channel(0), JoinSet::new());
+    upkeep.spawn(upkeep::follow_webhooks(world.clone(), counter));
+    upkeep.spawn(upkeep::follow_api_servers(world.clone()));
     // None until they have been read once. While they cannot be read, the last ones stay in force.
     let (mut providers, mut are_stale, mut loading) = (None, true, Some(loading));
     loop {
@@ -78,7 +84,7 @@ pub async fn run(world: &Arc<World>, loading: Arc<()>) {
         let is_known = supervisor.predecessors.refresh(&world.cache.api, supervisor.crd_changes).await;
         if let Some(providers) = providers.as_ref().filter(|_| is_known) {
             let leftovers = supervisor.leftovers().await.unwrap_or_default();
-            supervisor.assign(providers, leftovers);
+            supervisor.assign(providers, leftovers, *webhook_changes.borrow());
             loading.take();
         }
         let mut batch = Vec::new();
@@ -86,6 +92,7 @@ pub async fn run(world: &Arc<World>, loading: Arc<()>) {
             _ = changes.recv_many(&mut batch, usize::MAX) => {}
             _ = terms.changed() => {}
             _ = divisions.changed() => {}
+            _ = webhook_changes.changed() => {}
             () = tokio::time::sleep(world.options.scan_interval) => {}
         }
         let crd_changes = batch.iter().filter(|change| change.key.kind == names::crd().group_kind()).count();
@@ -153,7 +160,7 @@ impl<'a> Supervisor<'a> {
         (self.directories, self.complaints) = (directories, complaints);
     }
 
-    fn assign(&mut self, providers: &BTreeMap<String, Object>, mut names: BTreeSet<String>) {
+    fn assign(&mut self, providers: &BTreeMap<String, Object>, mut names: BTreeSet<String>, webhook_changes: usize) {
         // A slot ends by itself once it has neither file nor grant, and nothing is left to do.
         self.slots.retain(|_, (_, task)| !task.is_finished());
         let files = self.directories.files();
@@ -167,7 +174,16 @@ impl<'a> Supervisor<'a> {
             let needs_no_claim = file.is_none() || self.world.options.election.is_none();
             let term = self.term.filter(|term| needs_no_claim || division.allows(*term, &name));
             let overlap = division.overlap(&name);
-            let wanted = Wanted { file, provider, term, overlap, bundle: bundle.clone(), adoption, crd_changes };
+            let wanted = Wanted {
+                file,
+                provider,
+                term,
+                overlap,
+                bundle: bundle.clone(),
+                adoption,
+                crd_changes,
+                webhook_changes,
+            };
             match self.slots.get(&name) {
                 Some((slot, _)) if *slot.borrow() == wanted => {}
                 Some((slot, _)) => drop(slot.send_replace(wanted)),

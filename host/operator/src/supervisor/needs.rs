@@ -1,7 +1,7 @@
 //! What a running plugin needs of the cluster and does not find there.
 
 use crate::{environment::World, roles::Rights};
-use capwasm_contract::Cause;
+use capwasm_contract::{Cause, LoadReason};
 use capwasm_runtime::call::{CallError, ErrorCode, Freshness};
 use capwasm_runtime::{ObjectStore, Plugin};
 use std::collections::BTreeSet;
@@ -11,6 +11,8 @@ pub struct Needs {
     /// Its own CRDs that were deleted under it.
     deleted_crds: Vec<String>,
     rights: Vec<String>,
+    /// Why its webhooks cannot be registered.
+    pub webhooks: Option<String>,
     foreign_kinds: Vec<String>,
 }
 
@@ -79,6 +81,9 @@ impl Needs {
             let advice =
                 "no deletion destroys anything meanwhile; once it is gone, a restart of the host installs it again";
             return Some(Cause::new("CRDDeleted", format!("CRD {crds} was deleted: {advice}")));
+        }
+        if let Some(problem) = &self.webhooks {
+            return Some(LoadReason::WebhookNotRegistered.because(problem).cause());
         }
         let advice = "apply the ClusterRole that `capwasm plugin grant` prints";
         let rights = self.rights.join(", ");

@@ -21,6 +21,8 @@ pub struct Reporter {
     needs: Needs,
     /// What the rights were last asked for, and until when the answer stands.
     rights_asked: Option<(Rights, Instant)>,
+    /// After how many changes of the admission configurations its entries were last found in order.
+    webhooks_checked: usize,
     had_file: bool,
     /// What was last stored, and for which file and grant.
     reported: Option<(Status, Inputs)>,
@@ -28,7 +30,15 @@ pub struct Reporter {
 
 impl Reporter {
     pub fn new(world: Arc<World>, name: String) -> Self {
-        Self { world, name, needs: Needs::default(), rights_asked: None, had_file: false, reported: None }
+        Self {
+            world,
+            name,
+            needs: Needs::default(),
+            rights_asked: None,
+            webhooks_checked: 0,
+            had_file: false,
+            reported: None,
+        }
     }
 
     /// Returns when to report again at the latest.
@@ -40,7 +50,7 @@ impl Reporter {
         missing: &[String],
     ) -> Instant {
         self.had_file |= wanted.file.is_some();
-        let mut outcome = self.check_needs(service).await;
+        let mut outcome = self.check_needs(service, wanted.webhook_changes).await;
         if self.had_file && wanted.provider.is_some() {
             let is_ready = service.plugin().is_some() && self.needs.obstacle().is_none();
             self.world.metrics.state(&self.name, is_ready, refusal.is_none());
@@ -63,7 +73,7 @@ impl Reporter {
         Instant::now() + if outcome.is_ok() && self.needs.is_met() { MET_RECHECK } else { UNMET_RECHECK }
     }
 
-    async fn check_needs(&mut self, service: &Service) -> Result<(), CallError> {
+    async fn check_needs(&mut self, service: &Service, webhook_changes: usize) -> Result<(), CallError> {
         let Some(plugin) = service.plugin() else {
             (self.needs, self.rights_asked) = (Needs::default(), None);
             return Ok(());
@@ -75,7 +85,11 @@ impl Reporter {
             self.rights_asked =
                 Some((needed, Instant::now() + if lacking.is_empty() { MET_RECHECK } else { UNMET_RECHECK }));
         }
-        let needs = Needs::of(&self.world, plugin).await?.with_rights(lacking);
+        let mut needs = Needs::of(&self.world, plugin).await?.with_rights(lacking);
+        if self.webhooks_checked != webhook_changes || self.needs.webhooks.is_some() {
+            needs.webhooks = service.repair_webhooks().await?;
+            self.webhooks_checked = webhook_changes;
+        }
         if needs.has_gained_since(&self.needs) {
             service.resync();
         }

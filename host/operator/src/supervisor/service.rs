@@ -66,6 +66,19 @@ impl Service {
         self.leading.is_some()
     }
 
+    /// Whether starting in this term would install its CRDs and webhooks, where it has not led before.
+    pub fn would_take_over(&self, term: Option<Term>) -> bool {
+        self.plugin.is_none() || (term.is_some() && self.leading.is_none())
+    }
+
+    /// Returns why its webhooks cannot be registered, if so.
+    pub async fn repair_webhooks(&self) -> Result<Option<String>, CallError> {
+        let (Some(leading), Some(plugin), Some(webhooks)) = (&self.leading, &self.plugin, &self.world.webhooks) else {
+            return Ok(None);
+        };
+        registration::repair(&self.world.fenced_cache(leading.term), plugin, &webhooks.address()).await
+    }
+
     /// Gives each object a pass.
     pub fn resync(&self) {
         if let Some((leading, plugin)) = self.leading.as_ref().zip(self.plugin.clone()) {

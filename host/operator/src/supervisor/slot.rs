@@ -58,6 +58,8 @@ pub struct Slot {
     service: Service,
     /// The last file that ran. It is kept until the file is removed.
     last_good: Option<Loaded>,
+    /// A file that waits for something else in the cluster to change, so that it is not compiled again for each try.
+    waiting: Option<Loaded>,
     /// Why the file in the directory is not what runs.
     refusal: Option<LoadError>,
     missing_permissions: Vec<String>,
@@ -74,6 +76,7 @@ impl Slot {
             shared: Arc::default(),
             service,
             last_good: None,
+            waiting: None,
             refusal: None,
             missing_permissions: Vec::new(),
             is_unfinished: false,
@@ -146,6 +149,7 @@ impl Slot {
                 tracing::warn!(plugin = %printable(&self.name), "{consequence}: {reason}: {}", printable(message));
             }
         }
+        self.waiting.take_if(|_| refusal.as_ref().is_none_or(|refusal| Retry::of(refusal.reason) != Retry::Always));
         self.refusal = refusal;
     }
 
@@ -162,7 +166,8 @@ impl Slot {
         if let Some(plugin) = self.last_good.clone().zip(spec).and_then(|(loaded, spec)| self.plugin(loaded, spec).ok())
         {
             // While it was stopped, another controller may have taken some of its kinds.
-            let is_blocked = self.service.plugin().is_none() && crds::check(&self.world, &plugin, true).await.is_err();
+            let is_blocked =
+                self.service.would_take_over(term) && crds::check(&self.world, &plugin, true).await.is_err();
             self.is_unfinished = is_blocked || self.service.start(plugin, term).await.is_err();
             if !self.is_unfinished {
                 return;
@@ -179,7 +184,8 @@ impl Slot {
         self.missing_permissions = spec.missing(&loaded.descriptor);
         let plugin = self.plugin(loaded.clone(), spec)?;
         let is_new = self.service.plugin().is_none_or(|running| running.module.digest() != plugin.module.digest());
-        if is_new {
+        self.waiting = Some(loaded.clone());
+        if is_new || self.service.would_take_over(term) {
             crds::check(&self.world, &plugin, self.last_good.is_some()).await?;
         }
         self.service.start(plugin, term).await?;
@@ -205,13 +211,12 @@ impl Slot {
         let (signers, digest, wasm) =
             read.await.map_err(|error| LoadReason::FileUnreadable.because(error.to_string()))??;
         let pin = spec.check_digest(&digest);
-        match &self.last_good {
-            Some(loaded) if loaded.module.digest() == digest => {
-                return Ok(Loaded { module: loaded.module.clone().signed_by(signers), ..loaded.clone() });
-            }
-            // A replacement that is off the pin is described all the same, to show what it would need.
-            Some(_) => {}
-            None => pin.clone()?,
+        if let Some(loaded) = self.last_good.iter().chain(&self.waiting).find(|one| one.module.digest() == digest) {
+            return Ok(Loaded { module: loaded.module.clone().signed_by(signers), ..loaded.clone() });
+        }
+        // A replacement that is off the pin is described all the same, to show what it would need.
+        if self.last_good.is_none() {
+            pin.clone()?;
         }
         let described = async {
             let module = self.world.runtime.compile(wasm).await?.signed_by(signers);

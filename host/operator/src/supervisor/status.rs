@@ -72,7 +72,7 @@ impl Status {
         let (set, all) = (Vec::from_iter(&self.conditions), TYPES.map(str::to_owned));
         let cleared: Vec<_> =
             all.into_iter().filter(|name| set.iter().all(|condition| condition.r#type != *name)).collect();
-        let fields = json!({"status": {
+        let mut fields = json!({"status": {
             "version": self.running.as_ref().map(|(version, _, _)| version),
             "digest": self.running.as_ref().map(|(_, digest, _)| digest),
             "kinds": self.running.as_ref().map(|(_, _, kinds)| kinds),
@@ -80,6 +80,10 @@ impl Status {
             "refusedNamespaces": Some(&self.refused_namespaces).filter(|refused| !refused.is_empty()),
             "conditions": set_conditions(&stored["status"]["conditions"], &set, &cleared, provider.generation(), now),
         }});
+        // A brake that is set again later starts afresh.
+        if provider["spec"]["brake"].is_null() {
+            fields["status"]["brake"] = Value::Null;
+        }
         let mut patch = merge::diff(&stored, &merge::applied(&stored, &fields))?;
         patch["metadata"] = json!({"resourceVersion": provider.resource_version()});
         Some(patch)

@@ -4,16 +4,19 @@ mod address;
 mod authorities;
 mod body;
 mod certificate;
+mod grants;
 pub mod registration;
 mod reviews;
 
 pub use address::Address;
 
 use crate::serving::{self, Server, plain, typed};
+use crate::supervisor::files::Directories;
 use crate::{Options, WebhookOptions, api::ApiClient, metrics::Metrics};
 use body::{Bodies, Refusal};
-use capwasm_runtime::{Plugin, locked};
+use capwasm_runtime::{Plugin, Runtime, locked};
 use certificate::Source;
+use grants::Grants;
 use http::{Method, Request, Response, StatusCode};
 use hyper::body::Incoming;
 use std::collections::HashMap;
@@ -31,6 +34,8 @@ pub enum Hook {
     Default,
     Validate,
     Convert,
+    /// The host's own, for `WasmProvider`s.
+    Grant,
 }
 
 impl Hook {
@@ -39,6 +44,7 @@ impl Hook {
             Self::Default => "default",
             Self::Validate => "validate",
             Self::Convert => "convert",
+            Self::Grant => "grant",
         }
     }
 }
@@ -49,12 +55,19 @@ struct Share {
     bodies: Bodies,
 }
 
+impl Share {
+    fn new(common_room: &Arc<Semaphore>) -> Self {
+        Self { slots: Semaphore::new(SLOTS), bodies: Bodies::new(common_room.clone()) }
+    }
+}
+
 type Served = (Arc<Plugin>, Arc<Share>);
 
 pub struct Webhooks {
     address: Address,
     bundles: watch::Receiver<Arc<str>>,
     plugins: Mutex<HashMap<String, Served>>,
+    grants: (Arc<Grants>, Share),
     common_room: Arc<Semaphore>,
     metrics: Arc<Metrics>,
     server: OnceLock<Server>,
@@ -65,6 +78,7 @@ impl Webhooks {
         own: &WebhookOptions,
         options: &Options,
         api: Arc<ApiClient>,
+        runtime: Arc<Runtime>,
         metrics: Arc<Metrics>,
     ) -> anyhow::Result<Arc<Self>> {
         let listener = serving::bind(own.listen, "webhooks").await?;
@@ -75,8 +89,9 @@ impl Webhooks {
             None => Source::Own { api, namespace: address.namespace.clone(), host: address.host() },
         };
         let (acceptors, bundles) = certificate::follow(source, options.requires_tls_1_3).await?;
-        let (plugins, server) = Default::default();
-        let webhooks = Arc::new(Self { address, bundles, plugins, common_room: body::common_room(), metrics, server });
+        let ((plugins, server), common_room) = (Default::default(), body::common_room());
+        let grants = (Grants::new(runtime, Directories::new(options)), Share::new(&common_room));
+        let webhooks = Arc::new(Self { address, bundles, plugins, grants, common_room, metrics, server });
         let served = webhooks.clone();
         webhooks
             .server
@@ -95,10 +110,14 @@ impl Webhooks {
         Address { bundle: self.bundles.borrow().clone(), ..self.address.clone() }
     }
 
+    pub fn bundles(&self) -> watch::Receiver<Arc<str>> {
+        self.bundles.clone()
+    }
+
     /// Answers with this version of the plugin from now on.
     pub fn serve(&self, plugin: &Arc<Plugin>) {
         let mut plugins = locked(&self.plugins);
-        let new = || Arc::new(Share { slots: Semaphore::new(SLOTS), bodies: Bodies::new(self.common_room.clone()) });
+        let new = || Arc::new(Share::new(&self.common_room));
         let share = plugins.remove(&plugin.name).map_or_else(new, |(_, share)| share);
         plugins.insert(plugin.name.clone(), (plugin.clone(), share));
     }
@@ -110,38 +129,49 @@ impl Webhooks {
     async fn handle(self: Arc<Self>, request: Request<Incoming>) -> Response<String> {
         let mut segments = request.uri().path().rsplit('/');
         let (name, hook) = (segments.next().unwrap_or_default(), segments.next());
-        let hook = [Hook::Default, Hook::Validate, Hook::Convert].into_iter().find(|known| Some(known.name()) == hook);
+        let hook = [Hook::Default, Hook::Validate, Hook::Convert, Hook::Grant]
+            .into_iter()
+            .find(|known| Some(known.name()) == hook);
         let Some(hook) = hook.filter(|_| request.method() == Method::POST) else {
             return plain(StatusCode::NOT_FOUND, "POST to /default/PLUGIN, /validate/PLUGIN or /convert/PLUGIN");
         };
-        let Some(served) = locked(&self.plugins).get(name).cloned() else {
-            return plain(
-                StatusCode::SERVICE_UNAVAILABLE,
-                "this replica has not loaded the plugin: see its WasmProvider",
-            );
+        let served = locked(&self.plugins).get(name).cloned();
+        let (reviewer, share) = match (hook, &served) {
+            (Hook::Grant, _) => (None, &self.grants.1),
+            (_, Some((plugin, share))) => (Some(&**plugin), &**share),
+            (_, None) => {
+                let problem = "this replica has not loaded the plugin: see its WasmProvider";
+                return plain(StatusCode::SERVICE_UNAVAILABLE, problem);
+            }
         };
-        let answer = tokio::time::timeout(TIMEOUT, review(&served, hook, request.into_body())).await;
+        let answer = tokio::time::timeout(TIMEOUT, self.review(reviewer, share, hook, request.into_body())).await;
         let answer = answer.unwrap_or(Err((StatusCode::SERVICE_UNAVAILABLE, "no answer in time".to_owned())));
-        self.metrics.webhook_request(
-            &served.0.name,
-            hook.name(),
-            answer.as_ref().map_or("failed", |answer| answer.result),
-        );
+        let result = answer.as_ref().map_or("failed", |answer| answer.result);
+        self.metrics.webhook_request(reviewer.map_or("", |plugin| &plugin.name), hook.name(), result);
         answer.map_or_else(|(status, problem)| plain(status, &problem), |answer| typed("application/json", answer.body))
     }
-}
 
-async fn review((plugin, share): &Served, hook: Hook, body: Incoming) -> Result<reviews::Answer, Refusal> {
-    let Share { slots, bodies } = &**share;
-    // In this order, a slow sender holds no slot.
-    let is_list = matches!(hook, Hook::Convert);
-    let body = bodies.read(body, is_list).await?;
-    let _slot = slots.acquire().await;
-    let _room = if is_list { None } else { bodies.room_to_parse(body.bytes.len()).await };
-    let answer = match hook {
-        Hook::Default => reviews::default(plugin, &body.bytes).await,
-        Hook::Validate => reviews::validate(plugin, &body.bytes).await,
-        Hook::Convert => reviews::convert(plugin, bodies, &body.bytes).await,
-    };
-    answer.map_err(|error| (StatusCode::BAD_REQUEST, format!("not a review: {error}")))
+    async fn review(
+        &self,
+        plugin: Option<&Plugin>,
+        Share { slots, bodies }: &Share,
+        hook: Hook,
+        body: Incoming,
+    ) -> Result<reviews::Answer, Refusal> {
+        // In this order, a slow sender holds no slot.
+        let is_list = matches!(hook, Hook::Convert);
+        let body = bodies.read(body, is_list).await?;
+        let _slot = slots.acquire().await;
+        let _room = if is_list { None } else { bodies.room_to_parse(body.bytes.len()).await };
+        let answer = match (hook, plugin) {
+            (Hook::Default, Some(plugin)) => reviews::default(plugin, &body.bytes).await,
+            (Hook::Validate, Some(plugin)) => reviews::validate(plugin, &body.bytes).await,
+            (Hook::Convert, Some(plugin)) => reviews::convert(plugin, bodies, &body.bytes).await,
+            (Hook::Grant, _) | (_, None) => {
+                let served = Vec::from_iter(locked(&self.plugins).values().map(|(plugin, _)| plugin.clone()));
+                reviews::grant(&self.grants.0, &served, &body.bytes).await
+            }
+        };
+        answer.map_err(|error| (StatusCode::BAD_REQUEST, format!("not a review: {error}")))
+    }
 }

@@ -3,15 +3,20 @@
 
 use super::{Address, Hook};
 use capwasm_contract::{LoadError, LoadReason, ObjectExt, merge};
-use capwasm_descriptor::ApiKind;
-use capwasm_runtime::call::CallError;
+use capwasm_descriptor::{ApiKind, Kind};
+use capwasm_runtime::call::{CallError, Freshness};
 use capwasm_runtime::{ObjectStore, Part, Plugin};
-use k8s_openapi::api::admissionregistration::v1::{MatchCondition, RuleWithOperations, ValidatingWebhook};
+use k8s_openapi::api::admissionregistration::v1::{
+    MatchCondition, RuleWithOperations, ValidatingWebhook, WebhookClientConfig,
+};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
 const CONFIGURATION: &str = "capwasm";
 const ENTRY_SUFFIX: &str = ".wasm.cluster.x-k8s.io";
+/// The host's own entry, for `WasmProvider`s. It is no plugin's name with the suffix.
+const GRANTS_ENTRY: &str = capwasm_grant::API_GROUP;
+const MISSING: &str = "it does not exist; `capwasm manifests` prints it";
 const KINDS: [(Hook, &str); 2] =
     [(Hook::Default, "MutatingWebhookConfiguration"), (Hook::Validate, "ValidatingWebhookConfiguration")];
 const ATTEMPTS: usize = 20;
@@ -29,19 +34,58 @@ pub async fn register(store: &dyn ObjectStore, plugin: &Plugin, address: Option<
         let is_needed = entry.is_some();
         let failed =
             |problem: String| LoadReason::WebhookNotRegistered.because(format!("{kind} {CONFIGURATION}: {problem}"));
-        let exists = set(store, kind, &plugin.name, |_| entry.clone()).await.map_err(|error| failed(error.message))?;
+        let exists = set(store, kind, &entry_name(&plugin.name), |_| entry.clone())
+            .await
+            .map_err(|error| failed(error.message))?;
         if is_needed && !exists {
-            return Err(failed("it does not exist; `capwasm manifests` prints it".to_owned()));
+            return Err(failed(MISSING.to_owned()));
         }
     }
     Ok(())
 }
 
+/// Puts a running plugin's entries back as they should be. Returns what is wrong if there is nothing to put them in.
+pub async fn repair(store: &dyn ObjectStore, plugin: &Plugin, address: &Address) -> Result<Option<String>, CallError> {
+    for (hook, kind) in KINDS.into_iter().filter(|_| plugin.module.exports("admission")) {
+        let wanted = entry(plugin, hook, address);
+        if !set(store, kind, &entry_name(&plugin.name), |found| unless_foreign(found, &wanted, address)).await? {
+            return Ok(Some(format!("{kind} {CONFIGURATION}: {MISSING}")));
+        }
+    }
+    Ok(None)
+}
+
+/// Has grants reviewed here. A host that has just begun to lead `takes_over` an entry that leads elsewhere.
+pub async fn register_grants(store: &dyn ObjectStore, address: &Address, takes_over: bool) -> Result<(), CallError> {
+    let mut wanted =
+        webhook(GRANTS_ENTRY, address.client_config("wasmproviders", Hook::Grant), [capwasm_grant::api_kind()]);
+    // A grant must be appliable, and a permission revocable, while no host answers.
+    wanted["failurePolicy"] = json!("Ignore");
+    let change = |found: Option<&Value>| unless_foreign(found.filter(|_| !takes_over), &wanted, address);
+    set(store, KINDS[1].1, GRANTS_ENTRY, change).await.map(drop)
+}
+
+/// Shards at different addresses would otherwise take an entry from each other without end.
+fn unless_foreign(found: Option<&Value>, wanted: &Value, address: &Address) -> Option<Value> {
+    Some(found.filter(|found| !address.is_target_of(&found["clientConfig"])).unwrap_or(wanted).clone())
+}
+
+/// The versions of the two configurations.
+pub async fn versions(store: &dyn ObjectStore) -> Result<Vec<Option<u64>>, CallError> {
+    let mut versions = Vec::new();
+    for (_, kind) in KINDS {
+        versions.push(store.get(&api_kind(kind), "", CONFIGURATION, Freshness::Live).await?.map(|one| one.version()));
+    }
+    Ok(versions)
+}
+
 /// Removes a plugin's entries, unless they lead to another host.
 pub async fn withdraw(store: &dyn ObjectStore, plugin: &str, address: &Address) -> Result<(), CallError> {
     for (_, kind) in KINDS {
-        set(store, kind, plugin, |entry| entry.filter(|entry| !address.is_target_of(&entry["clientConfig"])).cloned())
-            .await?;
+        set(store, kind, &entry_name(plugin), |entry| {
+            entry.filter(|entry| !address.is_target_of(&entry["clientConfig"])).cloned()
+        })
+        .await?;
     }
     Ok(())
 }
@@ -62,10 +106,10 @@ pub async fn registered(store: &dyn ObjectStore) -> Result<BTreeSet<String>, Cal
 async fn set(
     store: &dyn ObjectStore,
     kind: &str,
-    plugin: &str,
+    name: &str,
     change: impl Fn(Option<&Value>) -> Option<Value>,
 ) -> Result<bool, CallError> {
-    let (kind, name, mut attempt) = (api_kind(kind), format!("{plugin}{ENTRY_SUFFIX}"), 0);
+    let (kind, mut attempt) = (api_kind(kind), 0);
     loop {
         let Some(configuration) = store.get_tree(&kind, "", CONFIGURATION).await? else { return Ok(false) };
         let entries = configuration["webhooks"].as_array().cloned().unwrap_or_default();
@@ -87,19 +131,28 @@ async fn set(
     }
 }
 
+fn entry_name(plugin: &str) -> String {
+    format!("{plugin}{ENTRY_SUFFIX}")
+}
+
 /// The rules name stored versions only. The API server converts a request in another version first.
 fn entry(plugin: &Plugin, hook: Hook, address: &Address) -> Value {
-    let rules = plugin.descriptor.kinds.iter().map(|kind| RuleWithOperations {
-        api_groups: Some(vec![kind.group.clone()]),
-        api_versions: kind.versions.first().map(|version| vec![version.name.clone()]),
+    let kinds = plugin.descriptor.kinds.iter().map(Kind::api_kind);
+    webhook(&entry_name(&plugin.name), address.client_config(&plugin.name, hook), kinds)
+}
+
+fn webhook(name: &str, client_config: WebhookClientConfig, kinds: impl IntoIterator<Item = ApiKind>) -> Value {
+    let rules = kinds.into_iter().map(|kind| RuleWithOperations {
+        api_groups: Some(vec![kind.group_kind().group]),
+        api_versions: kind.api_version.rsplit('/').next().map(|version| vec![version.to_owned()]),
         resources: Some(vec![kind.group_kind().plural()]),
         operations: Some(vec!["CREATE".to_owned(), "UPDATE".to_owned()]),
         scope: Some("*".to_owned()),
     });
     // A mutating webhook has all of these fields too.
     json!(ValidatingWebhook {
-        name: format!("{}{ENTRY_SUFFIX}", plugin.name),
-        client_config: address.client_config(&plugin.name, hook),
+        name: name.to_owned(),
+        client_config,
         rules: Some(rules.collect()),
         match_policy: Some("Equivalent".to_owned()),
         match_conditions: Some(vec![MatchCondition {

@@ -1,8 +1,9 @@
 //! Answers the API server's AdmissionReviews and ConversionReviews.
 
 use super::body::{Bodies, MAX_OBJECT_BYTES};
+use super::grants::Grants;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use capwasm_contract::{Object, ObjectExt};
+use capwasm_contract::{Object, ObjectExt, printable};
 use capwasm_descriptor::Kind;
 use capwasm_runtime::{Plugin, ReviewError, Violation};
 use kube::core::Status;
@@ -10,6 +11,7 @@ use kube::core::response::{StatusCause, StatusDetails};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use serde_json::value::RawValue;
+use std::sync::Arc;
 
 /// The review to send back, and how it ended.
 pub struct Answer {
@@ -53,6 +55,8 @@ struct AdmissionResponse {
     patch_type: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     patch: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -132,6 +136,21 @@ pub async fn validate(plugin: &Plugin, body: &[u8]) -> serde_json::Result<Answer
         }
         Err(problem) => request.fail(&problem),
     }
+}
+
+pub async fn grant(grants: &Arc<Grants>, served: &[Arc<Plugin>], body: &[u8]) -> serde_json::Result<Answer> {
+    let request = Admission::parse(body)?;
+    let review = grants.review(&request.object, request.old.as_ref(), served).await;
+    if review.mistakes.is_empty() {
+        let warnings = review.warnings.iter().map(|warning| printable(warning)).collect();
+        return request.answer("allowed", AdmissionResponse { allowed: true, warnings, ..Default::default() });
+    }
+    let violation = |mistake: &String| {
+        let (field, message) = mistake.split_once(' ').unwrap_or(("spec", mistake));
+        Violation { field: field.trim_end_matches(':').to_owned(), message: message.to_owned() }
+    };
+    let status = invalid(&request.object, review.mistakes.iter().map(violation).collect());
+    request.refuse("denied", status)
 }
 
 pub async fn convert(plugin: &Plugin, bodies: &Bodies, body: &[u8]) -> serde_json::Result<Answer> {

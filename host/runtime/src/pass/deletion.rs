@@ -21,7 +21,10 @@ impl Pass<'_> {
         if let Some(readiness) = obstacle {
             return self.write_status(readiness, Report::default()).await.map(|()| Step::End(Next::Idle));
         }
-        Ok(Step::Call(Export::Delete))
+        match self.braked().await? {
+            Some(cause) => self.report_block(cause).await.map(Step::End),
+            None => Ok(Step::Call(Export::Delete)),
+        }
     }
 
     pub(super) async fn finish_deletion(&mut self, conclusion: Conclusion) -> Result<Next, CallError> {

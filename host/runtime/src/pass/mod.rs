@@ -2,6 +2,7 @@
 //! The operator and the harness both run this.
 
 mod block;
+mod brake;
 mod conclude;
 mod deletion;
 mod inquiry;

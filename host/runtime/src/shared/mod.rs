@@ -25,6 +25,8 @@ pub struct Shared {
     pub(crate) endpoints: Mutex<endpoint_load::EndpointLoads>,
     pub(crate) rates: Mutex<rate_limit::Rates>,
     pub refused: RefusedNamespaces,
+    /// Held while a deletion is being counted.
+    pub(crate) brake: tokio::sync::Mutex<()>,
     pub(crate) lost_races: streaks::Streaks,
 }
 

@@ -1,5 +1,7 @@
 //! `capwasm run`
 
+#[cfg(target_os = "linux")]
+mod code_pages;
 #[cfg(target_env = "gnu")]
 mod heap;
 mod logging;
@@ -82,6 +84,8 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     args.logging.start();
     #[cfg(target_env = "gnu")]
     heap::keep_small();
+    #[cfg(target_os = "linux")]
+    code_pages::release_after_work();
     let options = Options {
         plugin_dirs: args.plugin_dir,
         extra_plugin_dirs: args.extra_plugin_dirs.into_iter().filter(|one| !one.is_empty()).map(Into::into).collect(),

@@ -24,6 +24,9 @@ async fn pausing_a_cluster_stops_every_kind_even_in_deletion_and_unpausing_wakes
         assert_eq!(condition["reason"], "Paused");
         assert!(text(&condition["message"]).contains("Cluster c has spec.paused"), "{condition}");
     }
+    let table = toy.kube.kubectl(&["get", "toyclusters"]).await?;
+    let (heading, row) = table.split_once('\n').unwrap_or_default();
+    assert!(heading.find("PAUSED").is_some_and(|column| row[column..].starts_with("True")), "{table}");
     let mutations = toy.cloud.stats().await?.mutations;
 
     toy.set_note("m", "changed").await?;

@@ -46,6 +46,7 @@ async fn a_host_confined_to_a_namespace_neither_reads_nor_changes_another() -> R
     strays.retain(|request| {
         request.namespace != inside.kube.namespace() && !cluster_scoped.contains(&&*request.resource)
     });
+    strays.retain(|request| (&*request.resource, &*request.name) != ("endpointslices", "kubernetes"));
     assert!(strays.is_empty(), "{strays:#?}");
     Ok(())
 }

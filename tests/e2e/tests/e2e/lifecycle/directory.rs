@@ -6,7 +6,7 @@ use std::os::unix::fs::symlink;
 
 use anyhow::Result;
 use capwasm_e2e::stub;
-use capwasm_testbed::CRD;
+use capwasm_testbed::{CRD, text};
 use serde_json::json;
 
 use crate::lifecycle::installation::{BUILDS, Installation, PROVIDER, logged, stub_build, toy_build};
@@ -64,6 +64,49 @@ async fn a_removed_plugin_stops_leaves_everything_in_place_and_catches_up_when_i
     site.put("toy", &toy_build(BUILDS[0])?)?;
     site.kube.wait_until_gone("ToyMachine", "m").await?;
     assert_eq!(site.cloud.servers().await?, []);
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_extra_directory_is_waited_for_and_its_files_win() -> Result<()> {
+    let (site, parent) = (Installation::empty().await?, tempfile::tempdir()?);
+    let extra = parent.path().join("extra");
+    site.grant_stub("extra", "Extra").await?;
+    site.put("extra", &stub_build("1", "Extra"))?;
+    let host = site.host().env("CAPWASM_EXTRA_PLUGIN_DIRS", format!(":{}", extra.display())).start().await?;
+    site.runs("extra", "1").await?;
+
+    fs::create_dir(&extra)?;
+    fs::write(extra.join("extra.wasm"), stub_build("2", "Extra"))?;
+    site.runs("extra", "2").await?;
+    assert_eq!(logged(&host, "cannot read the plugin directory").len(), 1);
+    Ok(())
+}
+
+#[tokio::test]
+async fn of_two_plugins_with_the_same_kinds_one_gets_them_all_and_keeps_them_after_a_restart() -> Result<()> {
+    let site = Installation::empty().await?;
+    for (plugin, kinds) in [("left", ["Shared", "Twin"]), ("right", ["Twin", "Shared"])] {
+        let mut descriptor = stub::descriptor(plugin, "1", kinds[0]);
+        descriptor["kinds"] = json!(kinds.map(|kind| stub::descriptor(plugin, "1", kind)["kinds"][0].take()));
+        site.put(plugin, &stub::component(&descriptor))?;
+        site.grant_stub(plugin, kinds[0]).await?;
+        let kinds = kinds.map(|kind| format!("{kind}.{}", stub::GROUP));
+        site.kube.patch(PROVIDER, plugin, json!({"spec": {"kinds": kinds}})).await?;
+    }
+    let mut host = site.host().start().await?;
+    let crd = site.kube.wait_for(CRD, &format!("twins.{}", stub::GROUP), |_| true).await?;
+    let winner = text(&crd["metadata"]["labels"]["wasm.cluster.x-k8s.io/plugin"]);
+    let loser = if winner == "left" { "right" } else { "left" };
+    for _ in 0..2 {
+        site.runs(winner, "1").await?;
+        site.reports(loser, "Ready", "KindTaken", &format!("belongs to plugin {winner}, and only one")).await?;
+        host.kill().await?;
+        for plugin in [winner, loser] {
+            site.kube.patch_status(PROVIDER, plugin, json!({"conditions": null})).await?;
+        }
+        host.restart().await?;
+    }
     Ok(())
 }
 

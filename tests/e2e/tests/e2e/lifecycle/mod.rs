@@ -1,5 +1,6 @@
 //! Plugins and their grants as an operator handles them, while the host runs.
 
+mod brake;
 mod compiling;
 mod directory;
 mod foretelling;

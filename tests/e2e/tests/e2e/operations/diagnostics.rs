@@ -61,12 +61,17 @@ async fn probes_answer_and_metrics_count_what_plugins_do_for_those_who_may_see_t
         "capwasm_traps_total{plugin=\"toy\"} 0\n",
         "capwasm_plugin_ready{plugin=\"toy\"} 1\n",
         "capwasm_leader 1\n",
+        "capwasm_objects{plugin=\"toy\",kind=\"ToyMachine\"} 1\n",
+        "capwasm_objects_not_ready{plugin=\"toy\",kind=\"ToyMachineTemplate\",reason=\"NotGranted\"} 1\n",
+        r#"capwasm_endpoint_requests_total{plugin="toy",endpoint="https://127.0.0.1:"#,
     ] {
         assert!(exposed.contains(series), "{series} in {exposed}");
     }
 
-    // This host serves no webhook, so that one counter has no series.
-    let known: BTreeSet<_> = metric_names(&exposed).into_iter().chain(["capwasm_webhook_requests_total"]).collect();
+    // This host serves no webhook and deletes nothing, so these have no series.
+    let unused =
+        ["capwasm_webhook_requests_total", "capwasm_objects_deleting", "capwasm_objects_deleting_oldest_seconds"];
+    let known: BTreeSet<_> = metric_names(&exposed).into_iter().chain(unused).collect();
     for file in ["deploy/monitoring/alerts.yaml", "deploy/monitoring/dashboard.json", "docs/operations.md"] {
         let content = std::fs::read_to_string(capwasm_artifacts::root().join(file))?;
         assert_eq!(metric_names(&content).difference(&known).next(), None, "in {file}");

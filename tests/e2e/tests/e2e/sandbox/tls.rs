@@ -47,7 +47,9 @@ async fn the_grants_thumbprint_or_ca_overrides_the_plugins() -> Result<()> {
     trial.allowed(json!([get(pinned, outdated.clone()), get(with_bundle, outdated)])).await?;
     let anything = json!({"thumbprints": [thumbprint(leaf)?], "unchecked": true});
     trial.stopped(get(mispinned, anything), "Untrusted", "it matches no thumbprint").await?;
-    trial.stopped(get(misnamed, json!({})), "Untrusted", "no trusted CA vouches for it under this name").await?;
+    trial
+        .stopped(get(misnamed, json!({})), "Untrusted", "this name is not among its subject alternative names")
+        .await?;
     assert_eq!((mispinned.requests_with("GET"), misnamed.requests_with("GET")), (0, 0));
     Ok(())
 }
