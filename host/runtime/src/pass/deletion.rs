@@ -97,7 +97,12 @@ impl Pass<'_> {
     pub(super) async fn let_go(&mut self, Cause { reason, message }: Cause) -> Result<Next, CallError> {
         let gate = &mut self.gate;
         let owner = std::slice::from_ref(&gate.object);
-        detach_dependents(gate.env.objects(), owner, &self.plugin.dependents(), Freshness::Cached).await?;
+        let left = detach_dependents(gate.env.objects(), owner, &self.plugin.dependents(), Freshness::Cached).await?;
+        if !left.is_empty() {
+            let names = Vec::from_iter(left.iter().map(|one| format!("{} {}", one.kind(), one.name()))).join(", ");
+            let message = format!("these stay without it, and are yours to delete once they are not needed: {names}");
+            gate.event(Event { warning: true, reason: "DependentsLeft".to_owned(), message });
+        }
         gate.event(Event {
             warning: true,
             reason,
