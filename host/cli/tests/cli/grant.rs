@@ -39,6 +39,24 @@ fn the_grant_is_named_after_the_file_and_takes_endpoints_and_a_pin() {
 }
 
 #[test]
+fn a_plugin_is_also_found_by_its_name() {
+    let directory = tempfile::tempdir().unwrap();
+    let file = write(directory.path(), "small.wasm", stub::component(&stub::descriptor("small", "1", "Note")));
+    for command in ["grant", "inspect"] {
+        let by_name = printed(&[&"plugin", &command, &"small", &"--plugin-dir", &directory.path()]);
+        assert_eq!(by_name, printed(&[&"plugin", &command, &file]));
+        let mut misspelt = capwasm(&[&"plugin", &command, &"smal", &"--plugin-dir", &directory.path()]);
+        assert_fails(&mut misspelt, &["has no plugin smal, only [small]"]);
+    }
+}
+
+#[test]
+fn an_error_that_nobody_reads_is_no_panic() {
+    let (_, closed) = std::io::pipe().unwrap();
+    assert_eq!(capwasm(&[&"plugin", &"grant", &"absent.wasm"]).stderr(closed).status().unwrap().code(), Some(1));
+}
+
+#[test]
 fn a_plugins_words_stay_text_in_its_grant() {
     let words = "x\n---\nkind: ClusterRoleBinding\u{85}a: b\u{2028}c: [d";
     let (directory, mut descriptor) = (tempfile::tempdir().unwrap(), stub::descriptor("sly", "1", "Note"));

@@ -12,4 +12,5 @@ mod proxmox;
 mod recording;
 mod sandbox;
 mod scaffold;
+mod status;
 mod vsphere;

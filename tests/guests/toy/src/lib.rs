@@ -51,6 +51,7 @@ fn predecessor() -> Predecessor {
     Predecessor::new("v0.9.0", "toy-system", "toy-leader")
         .setting(machine::DEFAULT_ZONE, Knob::Flag("zone".into()))
         .endpoint(EndpointSource::new(ToyCluster::group_kind(), "spec.cloud.url"))
+        .unknown_field(ToyMachine::group_kind(), "spec.note")
 }
 
 fn credentials<K: Resource>(spec: &str) -> SecretRule {

@@ -25,7 +25,10 @@ pub fn all(Overview { time, host, plugins, clusters: all_clusters, findings, not
         ]
     });
     let pods = host.pods.iter().map(|pod| {
-        let exit = pod.last_exit.as_ref().map(|exit| format!("{exit}, {} ago", age(pod.last_exit_time)));
+        let exit = pod.last_exit.as_ref().map(|exit| match pod.last_exit_time {
+            Some(time) => format!("{exit}, {} ago", age(Some(time))),
+            None => exit.clone(),
+        });
         [pod.name.clone(), yes(pod.is_ready), pod.restarts.to_string(), age(pod.created), exit.unwrap_or_default()]
     });
     let plugins = plugins.iter().map(|plugin| {

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use capwasm_e2e::toy::{API_VERSION, Toy, ready_message};
-use capwasm_testbed::{CRD, ControlPlane, Flavor, Kube, name, wait};
+use capwasm_testbed::{CRD, Cluster, ControlPlane, Flavor, Kube, name, wait};
 use serde_json::{Value, json};
-use upstream::{PROVIDER_LABEL, Upstream, convert_by_dead_webhook, no_webhook_is_left};
+use upstream::{Answer, PROVIDER_LABEL, Upstream, convert_by_dead_webhook, no_webhook_is_left};
 
 const UPSTREAM: Upstream =
     Upstream { plugin: "toy", name: "toy", version: "v0.9.2", namespace: "elsewhere", lease: "toy-leader" };
@@ -111,12 +111,42 @@ async fn is_refused_until_upstream_is_out_of_the_way(toy: &Toy) -> Result<()> {
     give_lease_up(kube).await
 }
 
+/// With a change that upstream has yet to make, a paused cluster, and a cloud that does not answer.
+async fn is_refused_unless_the_plan_finds_no_change(toy: &Toy, cluster: &Cluster) -> Result<()> {
+    let (kube, home) = (&toy.kube, toy.kube.in_namespace(UPSTREAM.namespace));
+    let webhooks = kube.get("ValidatingWebhookConfiguration", &UPSTREAM.label()).await?["webhooks"].take();
+    let answer = async |webhooks: &Value| {
+        kube.patch("ValidatingWebhookConfiguration", &UPSTREAM.label(), json!({"webhooks": webhooks})).await
+    };
+    answer(&json!([])).await?;
+    wait::until("upstream's webhook to be out of the way", || toy.set_note("m", "new")).await?;
+    home.patch("Deployment", "controller-manager", json!({"spec": {"replicas": 1}})).await?;
+    let refused = refusal(kube, &["--dry-run"]).await;
+    assert!(
+        refused.contains("/m: the plugin would send ") && refused.contains("upstream's controller runs"),
+        "{refused}"
+    );
+    home.patch("Deployment", "controller-manager", json!({"spec": {"replicas": 0}})).await?;
+    assert!(refusal(kube, &["--allow-unchecked"]).await.contains("or pass --allow-changes"));
+    kube.patch("ToyMachine", "m", json!({"spec": {"note": null}})).await?;
+    answer(&webhooks).await?;
+
+    toy.plan(json!({"status": 503})).await?;
+    assert!(refusal(kube, &[]).await.contains("or pass --allow-unchecked"));
+    toy.plan(json!({"status": 0})).await?;
+    cluster.set_paused(true).await?;
+    let allowed = UPSTREAM.adopt(kube, &["--dry-run", "--allow-unchecked"]).await?.plan;
+    assert!(allowed.contains("/m: the plan could not look (Paused: "), "{allowed}");
+    cluster.set_paused(false).await
+}
+
 #[tokio::test]
 async fn a_fleet_is_adopted_guarded_against_upstreams_return_and_handed_back() -> Result<()> {
     let toy = Toy::on(&ControlPlane::private(Flavor::Light).await?).await?;
     let (kube, mut host) = (&toy.kube, toy.plane.host().plugin("toy").webhooks().start().await?);
     // The toy has no other controller, so the host builds the fleet and hands it over.
-    toy.machine(&toy.cluster().await?, "m", json!({})).await?;
+    let cluster = toy.cluster().await?;
+    toy.machine(&cluster, "m", json!({})).await?;
     assert!(refusal(kube, &["--undo"]).await.contains("kubectl delete wasmprovider toy"));
     kube.delete(GRANT, "toy").await?;
     no_webhook_is_left(kube).await?;
@@ -125,10 +155,21 @@ async fn a_fleet_is_adopted_guarded_against_upstreams_return_and_handed_back() -
     let (servers, mutations) = (toy.cloud.servers().await?, toy.cloud.stats().await?.mutations);
 
     is_refused_until_upstream_is_out_of_the_way(&toy).await?;
+    is_refused_unless_the_plan_finds_no_change(&toy, &cluster).await?;
     let (before, rehearsal) = (crd_generations(kube).await?, UPSTREAM.adopt(kube, &["--dry-run"]).await?);
     assert_eq!(crd_generations(kube).await?, before);
     assert_eq!(rehearsal.grant[0]["spec"]["settings"], json!({"defaultZone": "south"}));
     assert_eq!(rehearsal.grant[0]["spec"]["endpoints"][0]["port"], toy.grant()?[0]["spec"]["endpoints"][0]["port"]);
+    assert!(
+        rehearsal.plan.contains("(context testbed)") && rehearsal.plan.contains("no server would be changed"),
+        "{}",
+        rehearsal.plan
+    );
+    let mut for_another_cloud = rehearsal.grant[0].clone();
+    for_another_cloud["spec"]["endpoints"][0]["host"] = json!("another.example");
+    kube.apply(&for_another_cloud).await?;
+    let refused = refusal(kube, &["--skip-plan"]).await;
+    assert!(refused.contains("WasmProvider toy cannot serve ToyCluster "), "{refused}");
     kube.apply_all(&rehearsal.grant).await?;
     assert!(ready_message(&toy.reason(GRANT, "toy", "KindTaken").await?).contains("run `capwasm adopt toy`"));
 
@@ -163,7 +204,8 @@ async fn a_fleet_is_adopted_guarded_against_upstreams_return_and_handed_back() -
     // With the host down, so that its own webhooks are dead ones too.
     host.kill().await?;
     kube.delete(GRANT, "toy").await?;
-    UPSTREAM.adopt(kube, &["--undo"]).await?;
+    assert!(refusal(kube, &["--undo"]).await.contains("/m sets spec.note, which upstream does not know"));
+    UPSTREAM.adopt(kube, &["--undo", "--allow-lost-fields"]).await?;
     no_webhook_is_left(kube).await?;
     let ids =
         |servers: &[capwasm_testbed::Resource]| Vec::from_iter(servers.iter().map(|one| (one.id.clone(), one.running)));
@@ -174,5 +216,13 @@ async fn a_fleet_is_adopted_guarded_against_upstreams_return_and_handed_back() -
         ensure!(now == labels(&before), "{now:?}");
         Ok(())
     })
-    .await
+    .await?;
+
+    // A rehearsal needs nothing of the host.
+    kube.delete(CRD, "wasmproviders.wasm.cluster.x-k8s.io").await?;
+    kube.wait_until_gone(CRD, "wasmproviders.wasm.cluster.x-k8s.io").await?;
+    let Answer { grant, plan } = UPSTREAM.adopt(kube, &["--dry-run", "--host-namespace=absent"]).await?;
+    assert!(plan.contains("The host is not installed yet") && plan.contains("no server would be changed"), "{plan}");
+    assert!(grant[0]["spec"]["reads"].is_array(), "{}", grant[0]);
+    Ok(())
 }

@@ -9,6 +9,8 @@ use serde_json::{Value, json};
 
 pub const PROVIDER_LABEL: &str = "cluster.x-k8s.io/provider";
 const CA_INJECTION: &str = "cert-manager.io/inject-ca-from";
+/// The host's own, for `WasmProvider`s. It has no say in a fleet's objects, and stays until the host is uninstalled.
+const GRANTS_WEBHOOK: &str = "wasm.cluster.x-k8s.io";
 const CONFIGURATIONS: [&str; 2] = ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];
 
 pub struct Upstream {
@@ -99,6 +101,7 @@ async fn webhooks(admin: &Kube) -> Result<Vec<String>> {
         found
             .extend(configurations.iter().flat_map(|one| items(&one["webhooks"])).map(|hook| hook["name"].to_string()));
     }
+    found.retain(|name| name.trim_matches('"') != GRANTS_WEBHOOK);
     Ok(found)
 }
 

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use capwasm_e2e::fleet::Fleet;
 use capwasm_e2e::fleet::census;
-use capwasm_e2e::fleet::management::{Management, NAMESPACE};
+use capwasm_e2e::fleet::management::{HOST_NAMESPACE, Management, NAMESPACE};
 
 pub const PREPARE: &str = "capwasm prepare-move --namespace $NAMESPACE --to-kubeconfig target.kubeconfig";
 
@@ -33,6 +33,8 @@ pub async fn back(fleet: &Fleet, source: &Management, target: &Management) -> Re
     set_concurrent_calls(source, 5).await?;
     let refusal = source.refusal(PREPARE).await;
     assert!(refusal.contains("nothing was copied:\n  WasmProvider ionos differs on the target"), "{refusal}");
+    assert!(refusal.contains("\n    spec.limits.concurrentCalls is 3, and 5 on the source"), "{refusal}");
+    is_refused_by_a_target_that_could_not_serve(source, target).await?;
     let done = source.shell(&format!("{PREPARE} --existing=replace"), &[]).await?;
     assert!(
         done.contains("WasmProvider ionos replaced\n") && done.contains("WasmProvider metal3 unchanged\n"),
@@ -48,8 +50,28 @@ pub async fn back(fleet: &Fleet, source: &Management, target: &Management) -> Re
     target.kube.delete("WasmProvider", name(&late)).await
 }
 
+/// The grant stays as this leaves it, for `--existing=replace` to mend.
+async fn is_refused_by_a_target_that_could_not_serve(source: &Management, target: &Management) -> Result<()> {
+    let (home, entry) = (target.kube.in_namespace(HOST_NAMESPACE), "infrastructure-capwasm");
+    home.patch("Provider", entry, json!({"providerName": "another"})).await?;
+    let spec = json!({"endpoints": [{"host": "another.example"}], "settings": {"credentialsNamespace": "elsewhere"}});
+    target.kube.patch("WasmProvider", "vsphere", json!({"spec": spec})).await?;
+    let refusal = source.refusal(&format!("{PREPARE} --to-kubeconfig-context testbed --existing=keep")).await;
+    for expected in [
+        "(context testbed)\nNamespace: fleet\n",
+        "inventory on the target lacks infrastructure-capwasm",
+        ": spec.endpoints lacks {scheme: https, host: \"127.0.0.1\"",
+        ": spec.settings.credentialsNamespace is \"elsewhere\"",
+    ] {
+        assert!(refusal.contains(expected), "{expected}: {refusal}");
+    }
+    home.patch("Provider", entry, json!({"providerName": "capwasm"})).await.map(drop)
+}
+
 async fn has_arrived(fleet: &Fleet, source: &Management, target: &Management) -> Result<()> {
     fleet.is_intact_on(target).await?;
+    let status = target.shell("capwasm status", &[]).await?;
+    assert!(status.contains("No findings.") && status.matches("\nfleet/").count() == 5, "{status}");
     assert_eq!(target.grants().await?, source.grants().await?);
     let left = census::objects(&source.kube, &fleet.census.kinds).await?;
     let left = left.iter().filter(|object| object["metadata"]["namespace"] == NAMESPACE).map(census::key);
