@@ -4,7 +4,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use capwasm_contract::LoadError;
 use capwasm_descriptor::Descriptor;
 use capwasm_grant::Limits;
-use capwasm_runtime::{Compiler, Module, Runtime, container_memory_budget};
+use capwasm_runtime::{Compiler, Module, Runtime};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -26,7 +26,7 @@ pub fn runtime(cache_dir: Option<PathBuf>) -> Result<Arc<Runtime>> {
     let program = if link.exists() { link.to_owned() } else { std::env::current_exe()? };
     let compiler =
         Compiler { cache_dir: cache_dir.or_else(usual), child: Some((program, vec![CHILD_COMMAND.to_owned()])) };
-    Runtime::with_budget(compiler, container_memory_budget())
+    Runtime::in_container(compiler)
 }
 
 /// Compiles and describes a file. An error names it.

@@ -6,12 +6,17 @@ use capwasm_descriptor::ApiKind;
 use capwasm_grant::Trust;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::{any::Any, net::IpAddr};
+use std::{any::Any, net::IpAddr, time::Duration};
 
 /// What answers a guest's imports: the gate, or a recording.
 #[async_trait]
 pub trait Imports: Any + Send {
     async fn call(&mut self, call: Call) -> Answer;
+
+    /// Whether the guest may sleep for so long. Otherwise its call ends.
+    fn may_sleep(&mut self, _duration: Duration) -> bool {
+        true
+    }
 }
 
 pub type Answer = Result<Reply, CallError>;
@@ -123,6 +128,9 @@ pub struct HttpRequest {
     pub trust: Trust,
     pub identity: Option<Identity>,
     pub operation: Option<String>,
+    /// The plugin's own time limit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub milliseconds: Option<u32>,
 }
 
 /// A client certificate chain and its key, both PEM.

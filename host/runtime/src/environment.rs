@@ -25,6 +25,11 @@ pub trait Environment: Send + Sync {
     /// Delays a rate-limited request.
     async fn sleep(&self, duration: Duration);
 
+    /// Whether a plugin may sleep for so long. Otherwise its call ends.
+    fn may_sleep(&self, _duration: Duration) -> bool {
+        true
+    }
+
     /// The seed of one call's random numbers.
     fn seed(&self) -> [u8; 32];
 

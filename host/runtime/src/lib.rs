@@ -26,8 +26,8 @@ pub use mask::{MASK, Masker};
 pub use pass::{Inquiry, Next, PassResult, inquire, run_pass};
 pub use plugin::{Granted, Plugin};
 pub use sandbox::{
-    Compiler, Export, GuestError, INTERFACE, Invocation, Module, OPTIONAL_INTERFACES, Runtime, Violation,
-    compile_from_stdin, container_memory_budget,
+    Compiler, Export, Footprint, GuestError, INTERFACE, Invocation, Module, OPTIONAL_INTERFACES, Runtime, Violation,
+    compile_from_stdin,
 };
 pub use secret_finalizers::release_patch;
 pub use shared::{RateLimiter, Shared};

@@ -6,6 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Serialize, de::DeserializeOwned};
 use std::borrow::Cow;
 use std::net::{IpAddr, Ipv6Addr};
+use std::time::Duration;
 
 /// Why a request got no reply: its `code`, and a `message` for the user. `?` turns it into a [`Stop`].
 #[doc(inline)]
@@ -158,8 +159,12 @@ impl Request {
     /// Sends it once. Any status is `Ok`. `?` turns the error into a fitting [`Stop`]; after
     /// [`ErrorCode::Interrupted`] the request may have taken effect.
     pub fn send(&self) -> std::result::Result<Response, Error> {
-        let wit::Response { status, reason, headers, body } = wit::send(&self.0)?;
-        Ok(Response { status, reason, headers, body })
+        wit::send(&self.0).map(Response::of)
+    }
+
+    /// The same, but it gives up after so long. Otherwise a request may take half of the grant's `callSeconds`.
+    pub fn send_within(&self, timeout: Duration) -> std::result::Result<Response, Error> {
+        wit::send_within(&self.0, timeout.as_millis().try_into().unwrap_or(u32::MAX)).map(Response::of)
     }
 }
 
@@ -177,6 +182,10 @@ pub struct Response {
 }
 
 impl Response {
+    fn of(wit::Response { status, reason, headers, body }: wit::Response) -> Self {
+        Self { status, reason, headers, body }
+    }
+
     /// The first header of that name.
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())

@@ -2,18 +2,20 @@
 
 use crate::compiler::{self, CacheArgs};
 use crate::output;
-use anyhow::Result;
+use crate::plugin_file::PluginFile;
+use anyhow::{Result, anyhow};
 use capwasm_contract::printable;
 use capwasm_descriptor::{Descriptor, Kind, MetadataPrefixes, ObjectRule, SecretRule};
-use capwasm_runtime::{Module, OPTIONAL_INTERFACES};
+use capwasm_grant::Limits;
+use capwasm_runtime::{Footprint, Module, OPTIONAL_INTERFACES};
 use serde::Serialize;
 use serde_json::json;
-use std::{path::PathBuf, process::ExitCode};
+use std::process::ExitCode;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The plugin's .wasm file
-    file: PathBuf,
+    #[command(flatten)]
+    plugin: PluginFile,
     /// json prints all that the plugin's `describe` returns, schemas included
     #[arg(short, long, value_enum, default_value_t = Format::Text)]
     output: Format,
@@ -28,14 +30,18 @@ pub enum Format {
 }
 
 pub async fn run(args: Args) -> Result<ExitCode> {
-    let (module, descriptor) = compiler::describe(&compiler::runtime(args.cache.cache_dir)?, &args.file).await?;
+    let file = args.plugin.find()?;
+    let (module, descriptor) = compiler::describe(&compiler::runtime(args.cache.cache_dir)?, &file).await?;
     output::print(&match args.output {
-        Format::Text => summary(&module, &descriptor),
+        Format::Text => {
+            let footprint = module.footprint(&Limits::default()).await;
+            summary(&module, &descriptor, footprint.map_err(|cause| anyhow!(cause.message))?)
+        }
         Format::Json => serde_json::to_string_pretty(&descriptor)? + "\n",
     })
 }
 
-fn summary(module: &Module, plugin: &Descriptor) -> String {
+fn summary(module: &Module, plugin: &Descriptor, footprint: Footprint) -> String {
     let asked = &plugin.permissions;
     let endpoints = asked.endpoints.iter().map(|endpoint| match &endpoint.url {
         Some(url) => format!("{} ({url})", endpoint.description),
@@ -45,7 +51,7 @@ fn summary(module: &Module, plugin: &Descriptor) -> String {
         .settings
         .iter()
         .map(|setting| format!("{} = {:?}: {}", setting.name, setting.default, setting.description));
-    let sections: [(&str, Vec<String>); 9] = [
+    let sections: [(&str, Vec<String>); 10] = [
         (
             "Optional exports",
             OPTIONAL_INTERFACES.iter().filter(|name| module.exports(name)).map(|&name| name.to_owned()).collect(),
@@ -58,6 +64,7 @@ fn summary(module: &Module, plugin: &Descriptor) -> String {
         ("Asks for objects", asked.objects.iter().map(object_rule).collect()),
         ("Asks for Secrets", asked.secrets.iter().map(secret_rule).collect()),
         ("Asks for workload objects", asked.workload.iter().map(object_rule).collect()),
+        ("Memory", memory(footprint)),
     ];
     let mut lines = vec![format!("{} {}", plugin.name, plugin.version), module.digest().to_owned()];
     for (heading, entries) in sections.into_iter().filter(|(_, entries)| !entries.is_empty()) {
@@ -65,6 +72,19 @@ fn summary(module: &Module, plugin: &Descriptor) -> String {
         lines.extend(entries.iter().map(|entry| format!("  {entry}")));
     }
     lines.iter().map(|line| printable(line) + "\n").collect()
+}
+
+fn memory(footprint: Footprint) -> Vec<String> {
+    let (limits, mib) = (Limits::default(), |bytes: usize| bytes.div_ceil(1 << 20));
+    vec![
+        format!("Compiling it takes about {} MiB.", mib(footprint.compile_bytes)),
+        format!("A call takes about {} MiB, and more with large replies.", mib(footprint.call_bytes)),
+        format!(
+            "To replace it while {} calls run, the host's container needs a limit of at least {}Mi.",
+            limits.concurrent_calls,
+            mib(footprint.container_bytes(&limits))
+        ),
+    ]
 }
 
 fn kind(kind: &Kind) -> String {

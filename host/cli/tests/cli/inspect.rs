@@ -18,6 +18,7 @@ fn the_summary_shows_what_a_plugin_is_and_all_that_it_asks_for() {
         "IPAddress.ipam.cluster.x-k8s.io: get",
         "named by ToyDisk at spec.cloud.credentialsSecret: read",
         "Node: get, patch; labels toy.example/role",
+        "Memory:",
     ] {
         assert!(summary.lines().any(|shown| shown.trim() == line), "{line} in\n{summary}");
     }

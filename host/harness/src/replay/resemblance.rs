@@ -57,8 +57,8 @@ mod tests {
     fn a_request_is_the_same_whatever_its_origin_and_signature_but_not_its_parameters() {
         let request = |url: &str| {
             let (method, url) = ("GET".to_owned(), url.to_owned());
-            let (headers, body, trust) = Default::default();
-            Call::Http(HttpRequest { method, url, headers, body, trust, identity: None, operation: None }.into())
+            let (headers, body, trust, identity, operation, milliseconds) = Default::default();
+            Call::Http(HttpRequest { method, url, headers, body, trust, identity, operation, milliseconds }.into())
         };
         for recorded in ["https://a.example/api?id=1&signature=[masked]", "[masked]?id=1&signature=[masked]"] {
             let is_same = |url| is_same_call(&request(recorded), &request(url));

@@ -8,7 +8,7 @@ use crate::{Granted, locked};
 use capwasm_contract::{ObjectKey, names};
 use capwasm_grant::{METHODS, Route, Sent, Target, name_matches};
 use sha2::{Digest, Sha256};
-use std::net::IpAddr;
+use std::{net::IpAddr, time::Duration};
 use url::Host;
 
 /// These would let a plugin address another server behind the granted one, or slip in a second request.
@@ -25,6 +25,8 @@ const HOSTS_HEADERS: [&str; 10] = [
     "proxy-authorization",
 ];
 const PAUSED: &str = "the object is paused";
+/// A plugin's shorter timeout does not show that an endpoint has fallen silent, and so holds up no other request.
+const LEAST_PATIENCE: Duration = Duration::from_secs(5);
 const MAX_NAME_BYTES: usize = 254;
 const MAX_ACTION_BYTES: usize = 1024;
 const MAX_HEADERS: usize = 100;
@@ -69,6 +71,8 @@ impl Gate {
         let credentials = self.admit_credentials(&origin)?;
 
         let (host, identity) = (target.host.to_string(), request.identity);
+        let own_timeout = request.milliseconds.map(|milliseconds| Duration::from_millis(milliseconds.into()));
+        let is_impatient = own_timeout.is_some_and(|timeout| timeout < LEAST_PATIENCE);
         let outbound = Outbound {
             method: request.method,
             url: target.url,
@@ -76,10 +80,13 @@ impl Gate {
             body: request.body,
             operation: request.operation,
             connection: Connection { plugin: plugin.name.clone(), host, addresses, proxy, trust, identity },
-            timeout: plugin.limits().request_time(),
+            timeout: plugin.limits().request_time().min(own_timeout.unwrap_or(Duration::MAX)),
             max_body_bytes: plugin.limits().body_bytes(),
         };
-        let request = self.env.transport().send(outbound);
+        let request = async {
+            let result = self.env.transport().send(outbound).await;
+            result.map_err(|error| CallError { timed_out: error.timed_out && !is_impatient, ..error })
+        };
         let audited = self.audited(is_mutating.then_some(&action), request, |response| response.status.to_string());
         let result = self.through_circuit_breaker(&origin, audited).await;
         if let Ok(response) = &result {

@@ -21,6 +21,7 @@ use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 pub(crate) use waiting::Pace;
 use waiting::Turn;
 
@@ -186,6 +187,10 @@ impl Imports for Gate {
             observer.answered(&call, &answer);
         }
         answer
+    }
+
+    fn may_sleep(&mut self, duration: Duration) -> bool {
+        self.env.may_sleep(duration)
     }
 }
 

@@ -2,8 +2,8 @@
 //! in a child process with a time and a memory cap.
 
 use super::code_cache::CodeCache;
-use super::engine;
-use super::memory::{Budget, Share};
+use super::memory::{Budget, container_limit_for};
+use super::{engine, footprint::with_margin};
 use capwasm_contract::{LoadError, LoadReason};
 use rustix::process::{Resource, Rlimit, setrlimit};
 use std::io::{Read, Write};
@@ -15,6 +15,8 @@ const MAX_CPU_SECONDS: u64 = 300;
 /// Longer, since a busy node or a CPU limit is not the plugin's fault.
 const MAX_TIME: Duration = Duration::from_secs(1200);
 const MAX_MEMORY: usize = 2 << 30;
+/// Twice as long as a call may take by default.
+const MAX_WAIT_FOR_MEMORY: Duration = Duration::from_secs(120);
 
 /// Where and how plugins are compiled.
 #[derive(Clone, Debug, Default)]
@@ -60,6 +62,7 @@ impl Compilations {
         budget: &Arc<Budget>,
         digest: &str,
         wasm: Vec<u8>,
+        estimate: usize,
     ) -> Result<Component, LoadError> {
         check_header(&wasm).map_err(|problem| LoadReason::NotAComponent.because(problem))?;
         // A cached plugin does not wait for another's compilation, and one that has waited may be cached by now.
@@ -72,7 +75,7 @@ impl Compilations {
         }
         let failed = |problem: String| LoadReason::CompileFailed.because(capwasm_contract::printable(&problem));
         let code = match &self.child {
-            Some((program, arguments)) => compile_in_child(program, arguments, budget, wasm).await,
+            Some((program, arguments)) => compile_in_child(program, arguments, budget, wasm, estimate).await,
             None => compile_here(wasm).await,
         };
         self.cache.store(engine, digest, &code.map_err(failed)?).map_err(|error| failed(format!("{error:#}")))
@@ -94,15 +97,33 @@ async fn compile_here(wasm: Vec<u8>) -> Result<Vec<u8>, String> {
     compiled.map_err(|error| error.to_string())?.map_err(|error| damaged(&format!("{error:#}")))
 }
 
+/// How much memory the compiler gets. Half of what is free stays for calls, unless the file needs more.
+fn allowance(estimate: usize, available: usize, free: usize) -> Result<usize, String> {
+    let needs = format!("compiling it takes about {} MiB", estimate.div_ceil(1 << 20));
+    if estimate > MAX_MEMORY {
+        return Err(format!("{needs}, and the compiler may use {} MiB at most", MAX_MEMORY >> 20));
+    }
+    if estimate > available {
+        let (has, limit) = (available >> 20, container_limit_for(with_margin(estimate)).div_ceil(1 << 20));
+        return Err(format!(
+            "{needs}, and plugins have {has} MiB in all; raise the container's memory limit to at least {limit}Mi"
+        ));
+    }
+    Ok(with_margin(estimate).max(free / 2).min(available).min(MAX_MEMORY))
+}
+
 async fn compile_in_child(
     program: &PathBuf,
     arguments: &[String],
     budget: &Arc<Budget>,
     wasm: Vec<u8>,
+    estimate: usize,
 ) -> Result<Vec<u8>, String> {
-    let memory = MAX_MEMORY.min(budget.free() / 4 * 3);
-    let mut share = Share::new(budget.clone());
-    share.grow(memory);
+    let wanted = allowance(estimate, budget.available(), budget.free())?;
+    let share = tokio::time::timeout(MAX_WAIT_FOR_MEMORY, budget.await_share(wanted)).await.map_err(|_| {
+        format!("running calls left the compiler less than {} MiB; raise the container's memory limit", wanted >> 20)
+    })?;
+    let memory = share.bytes();
     let mut child = tokio::process::Command::new(program)
         .args(arguments)
         .arg(memory.to_string())
@@ -132,4 +153,19 @@ async fn compile_in_child(
 
 fn damaged(detail: &str) -> String {
     format!("the file is truncated or invalid: {detail}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_compiler_gets_what_a_file_needs_whatever_is_free_or_is_refused_at_once() {
+        let mib = |estimate: usize, available: usize, free: usize| {
+            allowance(estimate << 20, available << 20, free << 20).map(|bytes| bytes >> 20)
+        };
+        assert_eq!([mib(50, 768, 768), mib(350, 768, 100), mib(350, 384, 384)], [Ok(384), Ok(420), Ok(384)]);
+        assert!(mib(400, 384, 384).unwrap_err().ends_with("memory limit to at least 640Mi"));
+        assert!(mib(3000, 9000, 9000).unwrap_err().ends_with("may use 2048 MiB at most"));
+    }
 }

@@ -7,6 +7,7 @@ use wasmtime::{PoolConcurrencyLimitError, Trap};
 pub(super) const COPY_ALLOWANCE: usize = 8 << 20;
 /// Begins wasmtime's error for more than that. Its type is private, so only its text tells it from a guest's other faults.
 const COPY_REFUSED: &str = "too much data is being copied";
+const ABORTED: &str = "it panicked or aborted; the host's log may say why";
 
 /// A limit comes with its value.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -34,6 +35,19 @@ pub enum GuestError {
 }
 
 impl GuestError {
+    /// Adds what the guest printed before it trapped, for a call that has no log.
+    pub(super) fn with_output(self, output: &str) -> Self {
+        let lines = Vec::from_iter(output.lines().map(str::trim).filter(|line| !line.is_empty())).join(" | ");
+        match self {
+            Self::Trapped(why) => {
+                let why = if why == ABORTED { "it panicked or aborted" } else { &why };
+                let output = if lines.is_empty() { "nothing" } else { &capwasm_contract::printable(&lines) };
+                Self::Trapped(Cause::new("", format!("{why}, and printed {output}")).message)
+            }
+            other => other,
+        }
+    }
+
     pub fn is_plugins_fault(&self) -> bool {
         !matches!(self, Self::HostOutOfMemory | Self::ListBrokeOff(_) | Self::Withheld(_))
     }
@@ -57,9 +71,8 @@ impl From<wasmtime::Error> for GuestError {
         }
         match (error.downcast_ref(), error.root_cause().to_string()) {
             (Some(Trap::StackOverflow), _) => Self::Trapped("it overflowed its stack".to_owned()),
-            (Some(Trap::UnreachableCodeReached), _) => {
-                Self::Trapped("it panicked or aborted; the host's log may say why".to_owned())
-            }
+            (Some(Trap::UnreachableCodeReached), _) => Self::Trapped(ABORTED.to_owned()),
+            _ if error.is::<wasmtime_wasi::I32Exit>() => Self::Trapped(ABORTED.to_owned()),
             _ if error.is::<PoolConcurrencyLimitError>() => Self::HostOutOfMemory,
             (_, text) if text.starts_with(COPY_REFUSED) => Self::Copied,
             (_, text) => Self::Trapped(text),

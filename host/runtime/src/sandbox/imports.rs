@@ -39,19 +39,31 @@ impl From<CallError> for http::Error {
     }
 }
 
-impl http::Host for State {
-    async fn send(&mut self, request: http::Request) -> Result<Result<http::Response, http::Error>> {
+type HttpResult = Result<Result<http::Response, http::Error>>;
+
+impl State {
+    async fn request(&mut self, request: http::Request, milliseconds: Option<u32>) -> HttpResult {
         let http::Request { method, url, headers, body, trust, identity, operation } = request;
         let http::Trust { system_roots, ca_bundle, thumbprints, unchecked } = trust;
         let trust = Trust { system_roots, ca_bundle, thumbprints, unchecked };
         let identity = identity.map(|http::Identity { certificate, key }| Identity { certificate, key });
-        let request = HttpRequest { method, url, headers, body, trust, identity, operation };
+        let request = HttpRequest { method, url, headers, body, trust, identity, operation, milliseconds };
         expect(self.call(Call::Http(request.into())).await?, |reply| match reply {
             Reply::Http(HttpResponse { status, reason, headers, body }) => {
                 Some(http::Response { status, reason, headers, body })
             }
             _ => None,
         })
+    }
+}
+
+impl http::Host for State {
+    async fn send(&mut self, request: http::Request) -> HttpResult {
+        self.request(request, None).await
+    }
+
+    async fn send_within(&mut self, request: http::Request, milliseconds: u32) -> HttpResult {
+        self.request(request, Some(milliseconds)).await
     }
 
     async fn resolve(&mut self, name: String) -> Result<Result<Vec<String>, http::Error>> {

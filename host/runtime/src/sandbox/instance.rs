@@ -17,7 +17,7 @@ const MAX_HANDLES: usize = 1000;
 const MAX_RANDOM_BYTES: u64 = 64 << 10;
 
 pub(super) struct State {
-    imports: Box<dyn Imports>,
+    pub imports: Box<dyn Imports>,
     limits: Limits,
     calls: u32,
     logged: usize,
@@ -82,6 +82,8 @@ impl<'a> Guest<'a> {
         let output = MemoryOutputPipe::new(limits.log_bytes() + 1);
         let mut random = StdRng::from_seed(seed);
         let wasi = WasiCtx::builder()
+            // Libraries take the program's name for granted.
+            .arg("plugin")
             .stdout(output.clone())
             .stderr(output.clone())
             .wall_clock(StoppedClock(time))
@@ -120,6 +122,11 @@ impl<'a> Guest<'a> {
         let result = result.unwrap_or_else(|_| Err(GuestError::Time(limits.call_seconds).into()));
         self.log_output().await?;
         Ok(result?)
+    }
+
+    /// What the instance has taken so far.
+    pub fn memory_bytes(&self) -> usize {
+        self.store.data().memory.bytes()
     }
 
     /// Ends the instance.

@@ -1,51 +1,90 @@
 //! The memory of one call, and of all calls and the compiler together.
 
-use super::{GuestError, engine};
+use super::{GuestError, cgroup, engine};
+use crate::locked;
 use capwasm_grant::Limits;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+use tokio::time::Instant;
 
 const MIB: usize = 1 << 20;
 /// Every call may have this much whatever the others hold, so that a greedy plugin cannot starve a modest one.
 const GUARANTEED: usize = 4 * MIB;
 /// Left for the host's own caches and buffers.
 const MIN_RESERVE: usize = 48 * MIB;
-
-/// What guests and the compiler may use of the container's memory limit, or `usize::MAX` without one.
-pub fn container_memory_budget() -> usize {
-    let membership = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
-    let group = membership.lines().find_map(|line| line.strip_prefix("0::")).unwrap_or_default();
-    let files = [&format!("{group}/memory.max"), "/memory.max", "/memory/memory.limit_in_bytes"];
-    let read = |file: &&str| std::fs::read_to_string(format!("/sys/fs/cgroup{file}")).ok()?.trim().parse().ok();
-    files.iter().filter_map(read).min().map_or(usize::MAX, budget_within)
-}
+/// How long the total is good for. Asking for it reads files.
+const TOTAL_LIFETIME: Duration = Duration::from_secs(1);
+const POLL: Duration = Duration::from_millis(20);
 
 fn budget_within(limit: usize) -> usize {
     limit.saturating_sub((limit / 4).max(MIN_RESERVE))
 }
 
+/// The least limit that leaves this budget.
+pub(super) fn container_limit_for(budget: usize) -> usize {
+    budget + budget.div_ceil(3).max(MIN_RESERVE)
+}
+
 pub(super) struct Budget {
-    total: usize,
+    read_total: Box<dyn Fn() -> usize + Send + Sync>,
+    /// With when it was read.
+    total: Mutex<(usize, Instant)>,
     used: AtomicUsize,
     /// Places in the pool that a call has left, each with some memory still resident.
     idle_places: AtomicUsize,
+    /// Whether the compiler waits for calls to end.
+    is_awaited: AtomicBool,
 }
 
 impl Budget {
-    pub fn new(total: usize) -> Arc<Self> {
-        Arc::new(Self { total, used: AtomicUsize::new(0), idle_places: AtomicUsize::new(0) })
+    pub fn new(read_total: impl Fn() -> usize + Send + Sync + 'static) -> Arc<Self> {
+        let (total, (used, idle_places, is_awaited)) = (Mutex::new((read_total(), Instant::now())), Default::default());
+        Arc::new(Self { read_total: Box::new(read_total), total, used, idle_places, is_awaited })
+    }
+
+    /// What guests and the compiler may use of the container's memory limit. `root` is that of the file system.
+    pub fn of_container(root: &Path) -> Arc<Self> {
+        let root = root.to_owned();
+        Self::new(move || cgroup::memory_limit(&root).map_or(usize::MAX, budget_within))
+    }
+
+    fn total(&self) -> usize {
+        let mut total = locked(&self.total);
+        if total.1.elapsed() >= TOTAL_LIFETIME {
+            *total = ((self.read_total)(), Instant::now());
+        }
+        total.0
     }
 
     pub fn free(&self) -> usize {
         self.available().saturating_sub(self.used.load(Relaxed))
     }
 
-    fn available(&self) -> usize {
-        self.total.saturating_sub(self.idle_places.load(Relaxed) * engine::RESIDENT_MEMORY_BYTES)
+    /// What would be free if no call ran.
+    pub fn available(&self) -> usize {
+        self.total().saturating_sub(self.idle_places.load(Relaxed) * engine::RESIDENT_MEMORY_BYTES)
     }
 
     pub fn is_nearly_used_up(&self) -> bool {
-        self.free() < self.total / 4
+        self.is_awaited.load(Relaxed) || self.free() < self.total() / 4
+    }
+
+    /// Waits until calls have left so much, or all that there is. Meanwhile there is no room for calls that only wait.
+    pub async fn await_share(self: &Arc<Self>, bytes: usize) -> Share {
+        struct Awaiting<'a>(&'a AtomicBool);
+        impl Drop for Awaiting<'_> {
+            fn drop(&mut self) {
+                self.0.store(false, Relaxed);
+            }
+        }
+        let (mut share, awaiting) = (Share::new(self.clone()), Awaiting(&self.is_awaited));
+        while !share.grow(bytes.min(self.available())) {
+            awaiting.0.store(true, Relaxed);
+            tokio::time::sleep(POLL).await;
+        }
+        share
     }
 }
 
@@ -58,6 +97,10 @@ pub(super) struct Share {
 impl Share {
     pub fn new(budget: Arc<Budget>) -> Self {
         Self { budget, bytes: 0 }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
     }
 
     pub fn grow(&mut self, bytes: usize) -> bool {
@@ -85,6 +128,10 @@ impl Limiter {
     pub fn new(budget: Arc<Budget>, limits: Limits) -> Self {
         let _ = budget.idle_places.fetch_update(Relaxed, Relaxed, |idle| idle.checked_sub(1));
         Self { share: Share::new(budget), limits }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.share.bytes
     }
 
     /// Traps rather than refuses: a refused guest would abort with no word of why.
@@ -133,7 +180,7 @@ mod tests {
 
     #[test]
     fn a_spent_budget_stops_large_calls_but_not_small_ones_and_comes_back() {
-        let budget = Budget::new(10 * MIB);
+        let budget = Budget::new(|| 10 * MIB);
         let (mut greedy, mut modest) = (Share::new(budget.clone()), Share::new(budget.clone()));
         assert!(greedy.grow(10 * MIB) && !greedy.grow(1));
         assert!(modest.grow(GUARANTEED) && !modest.grow(1));
@@ -145,7 +192,7 @@ mod tests {
 
     #[test]
     fn what_a_burst_leaves_in_the_pool_counts_once() {
-        let budget = Budget::new(100 * MIB);
+        let budget = Budget::new(|| 100 * MIB);
         for calls in [3, 50, 20] {
             drop(Vec::from_iter((0..calls).map(|_| Limiter::new(budget.clone(), Limits::default()))));
         }
@@ -155,5 +202,50 @@ mod tests {
     #[test]
     fn a_quarter_of_the_container_is_left_to_the_host() {
         assert_eq!([32, 128, 1024].map(|limit| budget_within(limit * MIB) / MIB), [0, 80, 768]);
+        assert_eq!([80, 768].map(|budget| container_limit_for(budget * MIB) / MIB), [128, 1024]);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn the_budget_follows_a_resize_under_either_version_of_cgroups() {
+        let (v1, v1_unlimited) = ("5:cpu:/other\n4:memory,hugetlb:/pods/a\n0::/\n", "9223372036854771712");
+        for (membership, file, unlimited) in [
+            ("0::/\n", "memory.max", "max"),
+            ("0::/pods/a\n", "pods/a/memory.max", "max"),
+            (v1, "memory/memory.limit_in_bytes", v1_unlimited),
+            (v1, "memory/pods/a/memory.limit_in_bytes", v1_unlimited),
+        ] {
+            let root = tempfile::tempdir().unwrap();
+            let write = |path: &str, text: &str| {
+                std::fs::create_dir_all(root.path().join(path).parent().unwrap()).unwrap();
+                std::fs::write(root.path().join(path), text).unwrap();
+            };
+            let resize = async |limit: &str| {
+                write(&format!("sys/fs/cgroup/{file}"), &format!("{limit}\n"));
+                tokio::time::advance(TOTAL_LIFETIME).await;
+            };
+            write("proc/self/cgroup", membership);
+            resize("536870912").await;
+            let mut call = Share::new(Budget::of_container(root.path()));
+            assert!(call.grow(384 * MIB) && !call.grow(1), "{file}");
+            resize("1073741824").await;
+            assert!(call.grow(384 * MIB) && !call.grow(1), "{file}");
+            resize(unlimited).await;
+            assert!(call.grow(1024 * MIB), "{file}");
+            resize("268435456").await;
+            assert!(!call.grow(1) && call.budget.free() == 0, "{file}");
+        }
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn the_compiler_waits_for_calls_to_end_and_meanwhile_no_further_ones_pile_up() {
+        let budget = Budget::new(|| 100 * MIB);
+        let mut calls = Share::new(budget.clone());
+        assert!(calls.grow(50 * MIB) && !budget.is_nearly_used_up());
+        let mut share = std::pin::pin!(budget.await_share(60 * MIB));
+        assert!(tokio::time::timeout(Duration::from_secs(5), &mut share).await.is_err());
+        assert!(budget.is_nearly_used_up());
+        drop(calls);
+        let _share = share.await;
+        assert!(budget.free() == 40 * MIB && !budget.is_nearly_used_up());
     }
 }

@@ -1,23 +1,26 @@
 //! Compiles a plugin and calls it, in a fresh instance each time and within its limits.
 
 mod bindings;
+mod cgroup;
 mod code_cache;
 mod compile;
 mod engine;
 mod error;
+mod footprint;
 mod imports;
 mod instance;
 mod memory;
+mod pure;
 mod reviews;
+mod sleep;
 mod ticker;
 
 pub use compile::{Compiler, compile_from_stdin};
 pub use error::GuestError;
-pub use memory::container_memory_budget;
+pub use footprint::Footprint;
 pub use reviews::Violation;
 
-use crate::call::{Answer, Call, ErrorCode, Imports};
-use async_trait::async_trait;
+use crate::call::Imports;
 use capwasm_contract::{LoadError, LoadReason, Object, Outcome, check_descriptor};
 use capwasm_descriptor::{Descriptor, Role};
 use capwasm_grant::signature::Signers;
@@ -26,6 +29,7 @@ use instance::{Guest, State};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::any::Any;
+use std::path::Path;
 use std::sync::Arc;
 use wasmtime::component::{HasSelf, InstancePre, Linker};
 
@@ -53,23 +57,33 @@ impl Runtime {
     }
 
     pub fn with_budget(compiler: Compiler, memory_bytes: usize) -> anyhow::Result<Arc<Self>> {
+        Self::start(compiler, memory::Budget::new(move || memory_bytes))
+    }
+
+    /// A runtime whose budget follows the container's memory limit, also when the pod is resized in place.
+    pub fn in_container(compiler: Compiler) -> anyhow::Result<Arc<Self>> {
+        Self::start(compiler, memory::Budget::of_container(Path::new("/")))
+    }
+
+    fn start(compiler: Compiler, budget: Arc<memory::Budget>) -> anyhow::Result<Arc<Self>> {
         let engine = engine::for_running()?;
         let mut linker = Linker::new(&engine);
         wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
         bindings::Provider::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
-        let (ticker, budget) = (ticker::Ticker::start(&engine)?, memory::Budget::new(memory_bytes));
+        sleep::add_to_linker(&mut linker)?;
+        let ticker = ticker::Ticker::start(&engine)?;
         Ok(Arc::new(Self { engine, linker, ticker, budget, compiling: compile::Compilations::new(compiler) }))
     }
 
     /// Compiles a plugin or loads it from the cache, one at a time. An error says what is wrong with the file.
     pub async fn compile(self: &Arc<Self>, wasm: Vec<u8>) -> Result<Module, LoadError> {
-        let digest = digest(&wasm);
-        let component = self.compiling.load(&self.engine, &self.budget, &digest, wasm).await?;
+        let (digest, compile_bytes) = (digest(&wasm), footprint::to_compile(&wasm));
+        let component = self.compiling.load(&self.engine, &self.budget, &digest, wasm, compile_bytes).await?;
         let unknown = |problem: String| {
             LoadReason::UnknownInterface.because(format!("this host runs {INTERFACE}, and {problem}"))
         };
         let pre = self.linker.instantiate_pre(&component).map_err(|error| unknown(format!("{error:#}")))?;
-        let module = Module { runtime: self.clone(), pre, digest, signers: Signers::default() };
+        let module = Module { runtime: self.clone(), pre, digest, compile_bytes, signers: Signers::default() };
         match ["descriptor", "lifecycle"].into_iter().find(|interface| !module.exports(interface)) {
             Some(interface) => Err(unknown(format!("the file does not export {}", qualified(interface)))),
             None => Ok(module),
@@ -146,6 +160,7 @@ pub struct Module {
     runtime: Arc<Runtime>,
     pre: InstancePre<State>,
     digest: String,
+    compile_bytes: usize,
     signers: Signers,
 }
 
@@ -190,12 +205,20 @@ impl Module {
 
     /// Calls `describe` with every import denied, and checks the result.
     pub async fn describe(&self, limits: &Limits) -> Result<Descriptor, LoadError> {
-        let limits = Limits { call_seconds: limits.call_seconds.min(2 * limits.cpu_seconds.min(1000)), ..*limits };
-        let mut guest = Guest::new(self, Box::new(DenyAll), limits, Timestamp::UNIX_EPOCH, [0; 32]);
-        let failed = |error| LoadReason::DescribeFailed.because(format!("describe: {error}"));
-        let text: String = guest.call(("descriptor", "describe"), ()).await.map_err(failed)?;
+        let (text, _) = self.call_describe(limits).await?;
         self.parse_descriptor(&text)
             .map_err(|problem| LoadReason::InvalidDescriptor.because(capwasm_contract::printable(&problem)))
+    }
+
+    /// How much memory the file needs. That of a call is what `describe` takes.
+    pub async fn footprint(&self, limits: &Limits) -> Result<Footprint, LoadError> {
+        Ok(Footprint { compile_bytes: self.compile_bytes, call_bytes: self.call_describe(limits).await?.1 })
+    }
+
+    async fn call_describe(&self, limits: &Limits) -> Result<(String, usize), LoadError> {
+        let limits = Limits { call_seconds: limits.call_seconds.min(2 * limits.cpu_seconds.min(1000)), ..*limits };
+        let described = self.call_pure(("descriptor", "describe"), (), limits).await;
+        described.map_err(|error| LoadReason::DescribeFailed.because(format!("describe: {error}")))
     }
 
     fn parse_descriptor(&self, text: &str) -> Result<Descriptor, String> {
@@ -232,14 +255,5 @@ impl Module {
         };
         let imports: Box<dyn Any> = guest.into_imports();
         (imports.downcast().expect("a guest keeps the imports that it was given"), outcome)
-    }
-}
-
-struct DenyAll;
-
-#[async_trait]
-impl Imports for DenyAll {
-    async fn call(&mut self, _: Call) -> Answer {
-        Err(ErrorCode::Denied.because("this export may use no import"))
     }
 }

@@ -1,8 +1,7 @@
 //! The exports that may use no import: defaulting, validation and conversion.
 
-use super::{DenyAll, GuestError, Module, instance::Guest};
+use super::{GuestError, Module};
 use capwasm_grant::Limits;
-use jiff::Timestamp;
 use wasmtime::component::{ComponentType, Lift};
 
 /// The API server waits ten seconds for a webhook.
@@ -15,18 +14,17 @@ pub struct Violation {
     pub message: String,
 }
 
-impl Module {
-    fn pure(&self, limits: &Limits) -> Guest<'_> {
-        let limits = Limits { call_seconds: limits.call_seconds.min(MAX_SECONDS), ..*limits };
-        Guest::new(self, Box::new(DenyAll), limits, Timestamp::UNIX_EPOCH, [0; 32])
-    }
+fn hurried(limits: &Limits) -> Limits {
+    Limits { call_seconds: limits.call_seconds.min(MAX_SECONDS), ..*limits }
+}
 
+impl Module {
     pub(crate) async fn apply_defaults(
         &self,
         object: &str,
         limits: &Limits,
     ) -> Result<Result<String, String>, GuestError> {
-        self.pure(limits).call(("admission", "apply-defaults"), (object,)).await
+        Ok(self.call_pure(("admission", "apply-defaults"), (object,), hurried(limits)).await?.0)
     }
 
     pub(crate) async fn validate(
@@ -35,7 +33,7 @@ impl Module {
         old: Option<&str>,
         limits: &Limits,
     ) -> Result<Vec<Violation>, GuestError> {
-        self.pure(limits).call(("admission", "validate"), (object, old)).await
+        Ok(self.call_pure(("admission", "validate"), (object, old), hurried(limits)).await?.0)
     }
 
     pub(crate) async fn convert(
@@ -44,6 +42,6 @@ impl Module {
         to: &str,
         limits: &Limits,
     ) -> Result<Result<String, String>, GuestError> {
-        self.pure(limits).call(("conversion", "convert"), (object, to)).await
+        Ok(self.call_pure(("conversion", "convert"), (object, to), hurried(limits)).await?.0)
     }
 }

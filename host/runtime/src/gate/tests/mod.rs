@@ -93,6 +93,7 @@ fn request(method: &str, url: &str, headers: &[(&str, &str)]) -> Call {
         trust: Default::default(),
         identity: None,
         operation: None,
+        milliseconds: None,
     }))
 }
 

@@ -31,6 +31,7 @@ fn signatures_cookies_and_echoed_bootstrap_data_are_masked_though_no_call_named_
         trust: Default::default(),
         identity: None,
         operation: None,
+        milliseconds: None,
     };
     with_redactor(|redactor| redactor.mask_request(&mut request));
     assert_eq!(request.url, "https://a.example/api?command=list&signature=[masked]&zone=1");
