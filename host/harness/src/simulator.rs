@@ -56,6 +56,15 @@ pub struct Stats {
     pub calls: BTreeMap<String, u64>,
 }
 
+/// All that a simulator has of each sort, if it says.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Names {
+    pub calls: Option<Vec<String>>,
+    pub kinds: Option<Vec<String>>,
+    pub actions: Option<Vec<String>>,
+}
+
 #[derive(Deserialize)]
 pub struct Greeting {
     control: String,
@@ -108,6 +117,11 @@ impl Simulator {
 
     pub async fn stats(&self) -> Result<Stats> {
         self.request(Method::GET, &["stats"], Value::Null).await
+    }
+
+    /// `calls` are for a simulator that cannot list its own. One that does not know this request tells nothing.
+    pub async fn names(&self, calls: &[&str]) -> Names {
+        self.request(Method::POST, &["names"], json!({"calls": calls})).await.unwrap_or_default()
     }
 
     pub async fn remove(&self, resource: &Resource) -> Result<Value> {

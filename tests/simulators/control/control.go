@@ -1,4 +1,4 @@
-// Package control is the part that all simulators share: the protocol in ../README.md, a clock and a listener.
+// Package control is the part that all simulators share: the protocol by which capwasm's harness drives them, a clock and a listener.
 //
 // Service requests, control requests and timers all run under one lock, so a simulator needs none of its own.
 package control
@@ -66,6 +66,7 @@ type Env struct {
 	stats     Stats
 	actions   map[string]func(body []byte) (any, error)
 	servers   []*http.Server
+	declared  names
 
 	disturbance disturbance
 }

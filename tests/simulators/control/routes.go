@@ -51,6 +51,7 @@ func (e *Env) routes() http.Handler {
 		"GET /stats":                       func(*http.Request, []byte) (any, error) { return e.stats, nil },
 		"POST /reset":                      func(*http.Request, []byte) (any, error) { return nil, e.reset() },
 		"POST /advance":                    e.advance,
+		"POST /names":                      e.names,
 		"POST /actions/{name}":             e.act,
 	} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {

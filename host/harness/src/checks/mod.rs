@@ -2,6 +2,7 @@
 
 mod baseline;
 mod conformance;
+mod cycles;
 mod ownership;
 mod read_only;
 mod secrets;
@@ -291,6 +292,10 @@ async fn attempt(trial: Trial, stage: Arc<Stage>, baseline: Arc<Baseline>, whole
     let has_marks = run.plugin.descriptor.kinds.iter().any(|kind| kind.unique_id.is_some());
     Some(match finding(&trial.name(&baseline), result, &run, whole_trace) {
         Finding::Failed(failure) if trial.needs_marks() && !has_marks => Finding::Warned(failure),
+        Finding::Failed(mut failure) => {
+            failure.message.extend(trial.advice().into_iter().flat_map(|advice| ["\n", advice]));
+            Finding::Failed(failure)
+        }
         finding => finding,
     })
 }
@@ -304,7 +309,7 @@ fn finding(name: &str, result: Result<()>, run: &Run, whole_trace: bool) -> Find
 }
 
 fn failure(name: &str, error: &anyhow::Error, run: &Run, whole_trace: bool) -> Failure {
-    let trace = &run.journal().trace;
+    let trace = cycles::folded(&run.journal().trace);
     let fault = trace.iter().position(|line| line.contains(FAULT_MARK));
     let is_shown = |index: usize| {
         whole_trace

@@ -137,6 +137,14 @@ impl Trial {
         }
     }
 
+    /// What usually causes a failure of this trial, where its message does not say.
+    pub fn advice(self) -> Option<&'static str> {
+        matches!(self, Self::Fault(_, Fault::Hollow)).then_some(
+            "The reply was 200 with {}, which lenient decoders read as an empty list or as zero values. \
+             Take a reply for an answer only if it has the fields that the API always sends.",
+        )
+    }
+
     pub async fn run(self, run: &mut Run, baseline: &Baseline) -> Result<()> {
         if self.mode(baseline) == Mode::Again && !matches!(self, Self::Edit(_)) {
             go_to_peak(run, baseline).await?;

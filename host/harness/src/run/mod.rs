@@ -3,6 +3,7 @@
 mod copying;
 mod expect;
 mod moment;
+mod names;
 mod passes;
 mod queue;
 mod relocate;

@@ -60,6 +60,7 @@ impl Run {
         } else {
             variables.expand(&task.step)?
         };
+        self.check_names(&step).await?;
         match step {
             Step::Apply(Several(manifests)) => manifests.iter().try_for_each(|manifest| self.apply(manifest))?,
             Step::Load(Short(load)) => {

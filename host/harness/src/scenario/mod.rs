@@ -24,6 +24,8 @@ pub const REQUEST_FIELDS: [&str; 8] = ["method", "url", "path", "query", "operat
 
 /// The size of the largest fleet in the benchmark.
 const MAX_COPIES: u32 = 10_000;
+/// A week. An object that polls has a pass every few seconds of it.
+const MAX_SECONDS: u32 = 7 * 24 * 3600;
 const VERSION: u32 = 1;
 const MAX_INCLUDE_DEPTH: usize = 16;
 
@@ -101,7 +103,11 @@ impl Scenario {
         }
         for (name, rules) in file.stand_ins {
             let rules = rules.into_iter().map(|rule| placed(path, rule, |rule| rule.when.iter().collect()));
-            self.stand_ins.insert(name, rules.collect::<Result<_>>()?);
+            let rules: Vec<Placed<Rule>> = rules.collect::<Result<_>>()?;
+            if let Some(rule) = rules.iter().find(|rule| rule.value.after > MAX_SECONDS) {
+                bail!("{}: after is at most {MAX_SECONDS} seconds", rule.place);
+            }
+            self.stand_ins.insert(name, rules);
         }
         if let Some((check, _)) = file.skip.iter().find(|(_, reason)| reason.trim().is_empty()) {
             bail!("{}: skipping {check} needs a reason", path.display());
@@ -128,6 +134,9 @@ impl Scenario {
                 }
                 Step::Load(Short(load)) if load.count > Some(MAX_COPIES) => {
                     bail!("{place}: count is at most {MAX_COPIES}")
+                }
+                Step::Advance(seconds) if *seconds > MAX_SECONDS => {
+                    bail!("{place}: advance is at most {MAX_SECONDS} seconds")
                 }
                 Step::Load(Short(Load { file, .. })) | Step::Check(CheckStep { file, .. }) => {
                     read_manifests(&directory.join(file)).context(place.clone())?

@@ -1,5 +1,6 @@
 //! The [`Environment`] of a scenario: objects in memory, scripted or simulated HTTP, and virtual time.
 
+mod conduct;
 mod faults;
 mod network;
 mod objects;
@@ -110,6 +111,10 @@ impl Environment for World {
 
     async fn sleep(&self, duration: Duration) {
         self.clock.advance_to(self.clock.elapsed() + duration);
+    }
+
+    fn may_sleep(&self, duration: Duration) -> bool {
+        self.probe.journal().conduct.may_sleep(duration)
     }
 
     /// Different for each pass, and the same in each run.

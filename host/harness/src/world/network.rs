@@ -79,6 +79,11 @@ impl Network {
         Some(reply.clone())
     }
 
+    /// How many requests have asked the simulator for a change.
+    async fn changes(&self) -> Option<u64> {
+        Some(self.simulator.as_ref()?.stats().await.ok()?.mutations)
+    }
+
     async fn answer(&self, request: &Request) -> Result<HttpResponse, CallError> {
         let Some(reply) = self.scripted_reply(request) else { return self.forward(request).await };
         match reply.fault {
@@ -150,7 +155,13 @@ impl Transport for Network {
         let operation = outbound.operation.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
         let shape = format!("{} {}{operation}", outbound.method, shape_of(outbound.url.path()));
         let mut request = Request { outbound, status: None };
-        let fault = self.probe.begin(Sort::Http, request.name() + &operation, shape)?;
+        let label = request.name() + &operation;
+        let begun = self.probe.begin(Sort::Http, label.clone(), shape);
+        let is_retry = self.probe.journal().conduct.note(&request.outbound, &label, begun.clone().unwrap_or_default());
+        if self.probe.journal().conduct.complaint.is_some() {
+            return Err(ErrorCode::Withheld.because(label));
+        }
+        let (fault, changes) = (begun?, if is_retry { self.changes().await } else { None });
         let mut result = match fault {
             Some(Fault::Status(status)) => Ok(response(&Reply { status: Some(status), ..Reply::default() })),
             Some(Fault::Hollow) => Ok(response(&Reply { body: json!("{}"), ..Reply::default() })),
@@ -166,6 +177,9 @@ impl Transport for Network {
                 Some(Fault::Garbage) => answer.body = ERROR_PAGE.into(),
                 _ => {}
             }
+        }
+        if changes.is_some() && self.changes().await > changes {
+            self.probe.journal().conduct.complain_of_repeated_change(&label);
         }
         self.probe.journal().requests.push(request);
         self.probe.end(fault, result, |response| response.status.to_string()).await

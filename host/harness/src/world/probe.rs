@@ -1,6 +1,6 @@
 //! Sees every call of a run, and spoils the one that it is told to.
 
-use super::{Fault, Request, Sort};
+use super::{Fault, Request, Sort, conduct::Conduct};
 use crate::locked;
 use capwasm_contract::{ObjectExt, ObjectKey, Outcome};
 use capwasm_runtime::call::{Answer, Call, CallError, ErrorCode, Level};
@@ -53,6 +53,7 @@ pub struct Journal {
     pub unanswered: Option<String>,
     /// A request that the grant lists as a read, and that the simulator counted as a change.
     pub false_read: Option<String>,
+    pub conduct: Conduct,
     pub step: usize,
     pub pass: usize,
     kind: String,
@@ -160,6 +161,7 @@ impl Observer for Probe {
     fn started(&self, invocation: &Invocation) {
         let (mut journal, call) = (self.journal(), (invocation.object.key(), invocation.export));
         journal.unmasked_from = journal.logs.len();
+        journal.conduct = Conduct::default();
         journal.invocation = Some(call.clone());
         journal.invocations.push(call);
     }

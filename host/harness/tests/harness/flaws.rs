@@ -40,6 +40,11 @@ fn a_plugin_that_reads_an_error_as_absence_is_caught() {
 }
 
 #[test]
+fn a_plugin_that_reads_an_empty_object_as_absence_is_caught_and_told_why() {
+    assert_caught("reads-empty-object-as-absence", "sweep", &["<-- fault: hollow", "which lenient decoders read"]);
+}
+
+#[test]
 fn a_plugin_that_finds_by_uid_is_caught() {
     assert_caught("finds-by-uid", "move", &["a move changed what exists", "disk/m1 (id disk-4)"]);
     assert_caught("finds-by-uid", "restore", &["a restore changed what exists"]);

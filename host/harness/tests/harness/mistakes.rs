@@ -14,6 +14,14 @@ fn a_failed_expectation_shows_a_diff_its_line_and_the_calls_that_led_there() {
 }
 
 #[test]
+fn a_failure_that_cycles_shows_its_calls_once() {
+    let steps = "- action: {name: plan, body: {bootSeconds: 9000}}\n- advance: 60\n- expect: {passes: 0}";
+    let output = Draft::on_toy(steps).output();
+    assert_has(&output, &["FAIL", "POST /servers: 200", "more times"]);
+    assert!(output.matches("waiting, Booting").count() <= 3, "{output}");
+}
+
+#[test]
 fn a_misspelt_key_is_an_error_with_its_line() {
     for (steps, parts) in [
         ("- setle", ["line 5", "setle"]),
@@ -37,7 +45,11 @@ fn a_step_that_names_what_is_not_there_says_so() {
         ("delete: ToyMachine/m2", "there is no ToyMachine default/m2"),
         ("delete: Rack/r1", "there is no kind Rack"),
         ("remove: server/m2", "the simulator has no server/m2"),
-        ("action: explode", "explode"),
+        ("action: explode", r#"the simulator has no action "explode""#),
+        ("expect: {calls: {CreateSever: 0}}", r#"has no call "CreateSever"; did you mean "CreateServer""#),
+        ("expect: {resources: {sever: []}}", r#"the simulator has no resource kind "sever""#),
+        ("expect: {resources: {sever/m1: null}}", r#"the simulator has no resource kind "sever""#),
+        ("advance: 4000000000", "advance is at most 604800 seconds"),
         ("expect: {}", "the step names nothing"),
         ("delete:", "the step names nothing"),
         (
@@ -66,6 +78,8 @@ fn a_file_that_is_no_scenario_of_this_version_is_refused() {
         ("version: 1", "there are no steps"),
         ("", "exactly one YAML document"),
         ("version: 1\ninclude: draft.yaml", "includes itself"),
+        ("version: 1\nstandIns: {slow: [{for: Secret, after: 4000000000}]}", "after is at most 604800 seconds"),
+        ("version: 1\nsteps: [{expect: {calls: {CreateServer: 0}}}]", "with no simulator, a call is named as in"),
         ("version: 1\nsimulator: none\nsteps: [settle]", "there is no sim-none in"),
     ] {
         assert_has(&Draft::new(text).output(), &["FAIL", problem]);

@@ -1,10 +1,11 @@
 use capwasm_sdk::prelude::*;
 
 pub const FLAW: &str = "flaw";
-pub const FLAWS: [&str; 18] = [
+pub const FLAWS: [&str; 19] = [
     "none",
     "creates-before-recording",
     "reads-error-as-absence",
+    "reads-empty-object-as-absence",
     "finds-by-uid",
     "forgets-child",
     "writes-on-every-pass",

@@ -37,6 +37,7 @@ pub enum Found {
 pub fn find(pass: &MachinePass, cloud: &Cloud, collection: &str) -> Result<Found> {
     let items = match cloud.list(collection) {
         Err(_) if has(pass, "reads-error-as-absence") => Vec::new(),
+        Err(stop) if has(pass, "reads-empty-object-as-absence") && stop.message.contains("type: map") => Vec::new(),
         listed => listed?,
     };
     let (own, others): (Vec<_>, Vec<_>) = items.into_iter().partition(|item| is_own(pass, item));

@@ -42,6 +42,8 @@ func build(env *control.Env) (control.Simulator, error) {
 	routes.HandleFunc("POST /token", s.issueToken)
 	routes.Handle("/oauth2/", s.requireToken(http.StripPrefix("/oauth2", api)))
 	routes.Handle("/signed/", s.requireSignature(http.StripPrefix("/signed", api)))
+	env.DeclareCalls("DescribeAccount", "ListBalancers", "CreateBalancer", "DeleteBalancer", "IssueToken", "Refused")
+	env.DeclareKinds("balancer")
 	certificate, err := env.ListenTLS(routes)
 	if err != nil {
 		return nil, err

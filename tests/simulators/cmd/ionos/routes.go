@@ -83,6 +83,7 @@ func (c *cloud) routes() http.Handler {
 	} {
 		mux.Handle(route.method+" "+basePath+route.path, c.serve(route.name, route.handle))
 		paths[route.path] = true
+		c.declareNames(route.name)
 	}
 	refuse := func(err error) http.Handler { return c.serve("Unknown", func(*call) (any, error) { return nil, err }) }
 	for path := range paths {

@@ -81,6 +81,7 @@ func build(env *control.Env) (control.Simulator, error) {
 	mux.Handle("GET /sizes", c.serve("ListSizes", func(*http.Request) (any, error) { return sizes, nil }))
 	mux.Handle("PATCH /servers/{id}", c.serve("ChangeServer", c.changeServer))
 	for kind, noun := range map[string]string{control.Server: "Server", balancer: "Balancer", disk: "Disk"} {
+		env.DeclareKinds(kind)
 		mux.Handle("GET /"+kind+"s", c.serve("List"+noun+"s", c.list(kind)))
 		mux.Handle("POST /"+kind+"s", c.serve("Create"+noun, c.create(kind)))
 		mux.Handle("DELETE /"+kind+"s/{id}", c.serve("Delete"+noun, c.delete(kind)))
@@ -118,6 +119,7 @@ func (c *cloud) Reset() error {
 }
 
 func (c *cloud) serve(call string, handle handler) http.Handler {
+	c.env.DeclareCalls(call)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		c.env.Count(call, r.Method != http.MethodGet && call != "Login")
 		c.ticks++

@@ -2,10 +2,12 @@
 
 import math
 import os
+import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 PROVIDER = "{{name}}"
 TOKEN = "simulated-api-token"
@@ -15,6 +17,7 @@ BOOT_SECONDS = 2
 
 Json = dict[str, Any]
 Reply = tuple[int, Any]
+Handler = Callable[[SplitResult, Json], Reply]
 
 
 @dataclass
@@ -43,33 +46,39 @@ class Cloud:
         self.servers = {bystander.id: bystander}
         self.last_number = bystander.number
 
+    def routes(self) -> dict[str, tuple[str, Handler]]:
+        """Each call by its name in scenarios, with a pattern for its method and path."""
+        return {
+            # Each process is an installation of its own.
+            "GetAccount": ("GET /account", lambda url, body: (200, {"id": f"acct-{os.getpid()}"})),
+            "ListZones": ("GET /zones", lambda url, body: (200, {"zones": ZONES})),
+            "ListSizes": ("GET /sizes", lambda url, body: (200, {"sizes": SIZES})),
+            "ListServers": ("GET /servers", lambda url, body: self.list_servers(url.query)),
+            "CreateServer": ("POST /servers", lambda url, body: self.create_server(body)),
+            "DeleteServer": ("DELETE /servers/[^/]+", lambda url, body: self.delete_server(url.path.split("/")[-1])),
+        }
+
+    def names(self) -> Json:
+        """What a scenario may name. The harness refuses anything else."""
+        return {"calls": list(self.routes()), "kinds": ["server"]}
+
     def answer(self, method: str, target: str, authorization: str | None, body: Json) -> Reply:
         if authorization != f"Bearer {TOKEN}":
             return 401, {"error": "the token is not valid"}
         url = urlsplit(target)
-        match method, [unquote(part) for part in url.path.split("/")[1:]]:
-            case "GET", ["account"]:
-                self.count("GetAccount")
-                # Each process is an installation of its own.
-                return 200, {"id": f"acct-{os.getpid()}"}
-            case "GET", ["zones"]:
-                self.count("ListZones")
-                return 200, {"zones": ZONES}
-            case "GET", ["sizes"]:
-                self.count("ListSizes")
-                return 200, {"sizes": SIZES}
-            case "GET", ["servers"]:
-                self.count("ListServers")
-                wanted, shown = parse_qsl(url.query), map(self.show, self.servers.values())
-                return 200, {"servers": [one for one in shown if all(one.get(key) == value for key, value in wanted)]}
-            case "POST", ["servers"]:
-                self.count("CreateServer", mutation=True)
-                return self.create_server(body)
-            case "DELETE", ["servers", server_id]:
-                self.count("DeleteServer", mutation=True)
-                return (204, None) if self.remove("server", server_id) else (404, {"error": "there is no such server"})
-            case _:
-                return 404, {"error": "there is no such route"}
+        for call, (pattern, handle) in self.routes().items():
+            if re.fullmatch(pattern, f"{method} {url.path}"):
+                self.calls[call] += 1
+                self.mutations += method != "GET"
+                return handle(url, body)
+        return 404, {"error": "there is no such route"}
+
+    def list_servers(self, query: str) -> Reply:
+        wanted, shown = parse_qsl(query), map(self.show, self.servers.values())
+        return 200, {"servers": [one for one in shown if all(one.get(key) == value for key, value in wanted)]}
+
+    def delete_server(self, server_id: str) -> Reply:
+        return (204, None) if self.remove("server", unquote(server_id)) else (404, {"error": "there is no such server"})
 
     def create_server(self, body: Json) -> Reply:
         size = body.get("size", "")
@@ -92,10 +101,6 @@ class Cloud:
             "state": "running" if self.now >= server.running_at else otherwise,
             "address": f"192.0.2.{server.number % 250 + 1}",
         }
-
-    def count(self, call: str, mutation: bool = False) -> None:
-        self.calls[call] += 1
-        self.mutations += mutation
 
     def resources(self) -> list[Json]:
         """Everything that exists, so that the harness can find duplicates and leaks."""

@@ -36,6 +36,8 @@ class Simulator:
         match request.command, [unquote(part) for part in request.path.split("/")[1:]]:
             case "GET", ["resources"]:
                 return 200, self.cloud.resources()
+            case "POST", ["names"]:
+                return 200, self.cloud.names()
             case "GET", ["stats"]:
                 traffic = {"requests": self.requests, "bytes": self.bytes}
                 return 200, {**traffic, "mutations": self.cloud.mutations, "calls": self.cloud.calls}

@@ -25,17 +25,25 @@ struct Server {
 /// A call's name for `calls` in a scenario, and what answers it.
 pub type Route = (&'static str, fn(&mut Cloud, &Request, f64) -> Reply);
 
+/// By method and path, in which * stands for one segment.
+const ROUTES: &[(&str, &str, Route)] = &[
+    // Each process is an installation of its own.
+    ("GET", "account", ("GetAccount", |_, _, _| (200, json!({"id": format!("acct-{}", std::process::id())})))),
+    ("GET", "zones", ("ListZones", |_, _, _| (200, json!({"zones": ["north", "south"]})))),
+    ("GET", "sizes", ("ListSizes", |_, _, _| (200, json!({"sizes": SIZES})))),
+    ("GET", "servers", ("ListServers", Cloud::list_servers)),
+    ("POST", "servers", ("CreateServer", Cloud::create_server)),
+    ("DELETE", "servers/*", ("DeleteServer", Cloud::delete_server)),
+];
+
 pub fn route(request: &Request) -> Route {
-    match (request.method.as_str(), &request.segments()[..]) {
-        // Each process is an installation of its own.
-        ("GET", ["account"]) => ("GetAccount", |_, _, _| (200, json!({"id": format!("acct-{}", std::process::id())}))),
-        ("GET", ["zones"]) => ("ListZones", |_, _, _| (200, json!({"zones": ["north", "south"]}))),
-        ("GET", ["sizes"]) => ("ListSizes", |_, _, _| (200, json!({"sizes": SIZES}))),
-        ("GET", ["servers"]) => ("ListServers", Cloud::list_servers),
-        ("POST", ["servers"]) => ("CreateServer", Cloud::create_server),
-        ("DELETE", ["servers", _]) => ("DeleteServer", Cloud::delete_server),
-        _ => ("Unknown", |_, _, _| error(404, "there is no such call")),
-    }
+    let found = ROUTES.iter().find(|(method, path, _)| request.is(method, path));
+    found.map_or(("Unknown", |_, _, _| error(404, "there is no such call")), |(_, _, route)| *route)
+}
+
+/// What a scenario may name. The harness refuses anything else.
+pub fn names() -> Value {
+    json!({"calls": Vec::from_iter(ROUTES.iter().map(|(_, _, (call, _))| call)), "kinds": ["server"]})
 }
 
 pub fn authenticate(request: &Request) -> Result<(), Reply> {

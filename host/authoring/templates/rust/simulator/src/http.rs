@@ -21,6 +21,11 @@ pub struct Request {
 pub type Reply = (u16, Value);
 
 impl Request {
+    pub fn is(&self, method: &str, path: &str) -> bool {
+        let fits = |(wanted, segment): (&str, &String)| wanted == "*" || wanted == segment;
+        self.method == method && path.split('/').count() == self.path.len() && path.split('/').zip(&self.path).all(fits)
+    }
+
     pub fn segments(&self) -> Vec<&str> {
         self.path.iter().map(String::as_str).collect()
     }

@@ -46,6 +46,7 @@ impl Simulation {
     fn control(&mut self, request: &Request) -> Reply {
         match (request.method.as_str(), &request.segments()[..]) {
             ("GET", ["resources"]) => return (200, json!(self.cloud.resources(self.now()))),
+            ("POST", ["names"]) => return (200, cloud::names()),
             ("GET", ["stats"]) => return (200, self.stats()),
             ("DELETE", ["resources", kind, id]) if self.cloud.remove(kind, id) => {}
             ("POST", ["actions", "stop"]) if self.cloud.stop(&request.body["name"]) => {}
