@@ -2,6 +2,8 @@
 
 mod component;
 pub mod diff;
+mod go;
+mod interface;
 mod name;
 mod project;
 mod python;

@@ -1,13 +1,14 @@
-//! Starting and building a project, in either language.
+//! Starting and building a project, in any language.
 
-use crate::{Component, Name, Sdk, python, rust, template};
-use anyhow::{Context, Result, ensure};
+use crate::{Component, Name, Sdk, go, interface, python, rust, template};
+use anyhow::{Context, Result, bail, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 pub enum Language {
     /// With no SDK named, it is the one that this program was built beside.
     Rust(Option<Sdk>),
+    Go,
     Python,
 }
 
@@ -15,7 +16,8 @@ pub enum Language {
 pub fn create(name: &Name, language: Language, directory: &Path) -> Result<()> {
     let files = match language {
         Language::Rust(sdk) => rust::files(name, &sdk.map_or_else(Sdk::own, Ok)?)?,
-        Language::Python => template::render(python::FILES, name),
+        Language::Go => go::files(name),
+        Language::Python => template::render(&[python::FILES, interface::FILES], name),
     };
     template::write(&files, directory)
 }
@@ -26,9 +28,15 @@ pub fn build(directory: &Path, target: Option<&str>) -> Result<Component> {
         return rust::build(directory, target.unwrap_or(rust::TARGETS[0]));
     }
     let shown = std::path::absolute(directory)?;
-    ensure!(python::is_project(directory), "{} holds no project; `capwasm plugin new` writes one", shown.display());
-    ensure!(target.is_none(), "--target is for Rust, and {} is a Python project", shown.display());
-    python::build(directory)
+    let (language, build): (_, fn(&Path) -> Result<Component>) = if python::is_project(directory) {
+        ("Python", python::build)
+    } else if go::is_project(directory) {
+        ("Go", go::build)
+    } else {
+        bail!("{} holds no project; `capwasm plugin new` writes one", shown.display())
+    };
+    ensure!(target.is_none(), "--target is for Rust, and {} is a {language} project", shown.display());
+    build(directory)
 }
 
 impl Component {

@@ -17,12 +17,6 @@ macro_rules! template {
     };
 }
 
-macro_rules! interface {
-    ($name:literal) => {
-        File { path: concat!("wit/deps/capwasm-provider/", $name), text: include_str!(concat!("../../../wit/", $name)) }
-    };
-}
-
 pub const FILES: &[File] = &[
     File { path: ".gitignore", text: include_str!("../templates/python/gitignore") },
     template!("README.md"),
@@ -37,10 +31,6 @@ pub const FILES: &[File] = &[
     template!("src/host.py"),
     template!("src/provider.py"),
     template!("wit/world.wit"),
-    interface!("exports.wit"),
-    interface!("imports.wit"),
-    interface!("types.wit"),
-    interface!("world.wit"),
 ];
 
 pub fn is_project(directory: &Path) -> bool {
@@ -127,15 +117,6 @@ mod tests {
             ("[project]\nname = '../a'\n", "must be letters"),
         ] {
             assert!(project_name(manifest).unwrap_err().to_string().contains(problem), "{manifest}");
-        }
-    }
-
-    #[test]
-    fn a_project_gets_every_file_of_the_interface() {
-        for entry in Path::new(env!("CARGO_MANIFEST_DIR")).join("../../wit").read_dir().unwrap() {
-            let name = entry.unwrap().file_name().into_string().unwrap();
-            let path = format!("wit/deps/capwasm-provider/{name}");
-            assert_eq!(FILES.iter().any(|file| file.path == path), name.ends_with(".wit"), "{name}");
         }
     }
 }

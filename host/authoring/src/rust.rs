@@ -37,7 +37,7 @@ const FILES: &[File] = &[
 ];
 
 pub fn files(name: &Name, sdk: &Sdk) -> Result<Files> {
-    let (mut files, dependency) = (template::render(FILES, name), sdk.dependency()?);
+    let (mut files, dependency) = (template::render(&[FILES], name), sdk.dependency()?);
     files.entry(MANIFEST.to_owned()).and_modify(|manifest| *manifest = manifest.replace("{{sdk}}", &dependency));
     files.extend(sdk.lock_file().map(|text| ("Cargo.lock".to_owned(), text)));
     Ok(files)

@@ -6,7 +6,7 @@ use std::{path::PathBuf, process::ExitCode};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The project, in Rust or Python. NAME.wasm is written there
+    /// The project, in Rust, Go or Python. NAME.wasm is written there
     #[arg(value_name = "DIR", default_value = ".")]
     directory: PathBuf,
     /// For Rust. Choose wasm32-wasip2 if a crate needs WASI's clock or randomness [default: wasm32-unknown-unknown]

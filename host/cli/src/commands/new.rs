@@ -24,13 +24,15 @@ pub struct Args {
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Lang {
     Rust,
+    Go,
     Python,
 }
 
 pub fn run(Args { name, lang, sdk, dir }: Args) -> Result<ExitCode> {
-    ensure!(sdk.is_none() || lang == Lang::Rust, "--sdk is for Rust; a Python project needs none");
+    ensure!(sdk.is_none() || lang == Lang::Rust, "--sdk is for Rust; a project in Go or Python needs none");
     let language = match lang {
         Lang::Rust => Language::Rust(sdk),
+        Lang::Go => Language::Go,
         Lang::Python => Language::Python,
     };
     let directory = dir.unwrap_or_else(|| name.as_str().into());

@@ -39,7 +39,7 @@ fn a_new_project_has_its_name_throughout_and_the_sdk_that_was_named() {
 
 #[test]
 fn a_new_project_takes_any_token_and_keeps_the_signing_key_out_of_git() {
-    for language in ["rust", "python"] {
+    for language in ["rust", "go", "python"] {
         let directory = tempfile::tempdir().unwrap();
         new_project(directory.path(), &["--lang", language]);
         let read = |name: &str| fs::read_to_string(directory.path().join(name)).unwrap();

@@ -8,11 +8,11 @@ use serde_json::{Value, json};
 use tokio::task::spawn_blocking;
 
 use crate::scaffold::project::Project;
-use crate::scaffold::{python, rust, tutorial};
+use crate::scaffold::{go, hetzner, python, rust, tutorial};
 
 #[tokio::test]
 async fn each_brings_machines_to_running_once_granted_and_copied_in() -> Result<()> {
-    let projects = spawn_blocking(|| [rust::project(), python::project()]).await?;
+    let projects = spawn_blocking(|| [hetzner::project(), go::project(), rust::project(), python::project()]).await?;
     let plane = ControlPlane::shared(Flavor::Full).await?;
     let host = plane.host().start().await?;
     let clusters = projects.map(|project| create_and_delete_a_cluster(&plane, &host, project.clone()));
@@ -38,6 +38,7 @@ async fn create_and_delete_a_cluster(plane: &ControlPlane, host: &Host, mut proj
         ("PLUGIN_DIR", &host.plugin_dir().to_string_lossy()),
         ("CONTROL_PLANE_HOST", &endpoint.ip().to_string()),
         ("CONTROL_PLANE_PORT", &endpoint.port().to_string()),
+        ("CLOUD_URL", &simulator.endpoint),
         ("NO_PROXY", "*"),
     ]);
     project

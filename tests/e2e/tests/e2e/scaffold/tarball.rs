@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use capwasm_artifacts::SHIPPED;
+use capwasm_artifacts::BUILT;
 
 use crate::scaffold::tutorial::NAME;
 
@@ -43,7 +43,7 @@ fn the_tutorials_plugin_stays_out() -> Result<()> {
 #[test]
 fn every_link_in_its_manual_leads_to_a_file_that_it_holds() -> Result<()> {
     let (out, mut linked) = (tempfile::tempdir()?, Vec::new());
-    for page in unpacked(out.path(), SHIPPED)?.iter().filter(|file| file.extension() == Some("md".as_ref())) {
+    for page in unpacked(out.path(), BUILT)?.iter().filter(|file| file.extension() == Some("md".as_ref())) {
         let text = fs::read_to_string(page)?;
         let targets = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
         let paths = targets.filter(|target| !target.is_empty() && !target.contains("://"));

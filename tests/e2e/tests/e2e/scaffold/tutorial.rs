@@ -15,6 +15,7 @@ pub const TEST: &str = "Test it";
 pub const RUN: &str = "Run it in a cluster";
 pub const CLEAN_UP: &str = "Clean up";
 pub const EXTEND: &str = "Add a field";
+pub const IN_GO: &str = "The same in Go";
 
 /// Returns what its commands printed.
 pub fn follow(heading: &str, project: &Project) -> Result<String> {
@@ -49,5 +50,5 @@ fn edit(project: &Project, diff: &str) -> Result<()> {
 #[test]
 fn no_section_has_commands_that_are_not_followed() {
     let with_commands = sections().filter(|(_, text)| text.contains("```")).map(|(heading, _)| heading);
-    assert_eq!(Vec::from_iter(with_commands), [CREATE, TEST, RUN, CLEAN_UP, EXTEND]);
+    assert_eq!(Vec::from_iter(with_commands), [CREATE, TEST, RUN, CLEAN_UP, EXTEND, IN_GO]);
 }

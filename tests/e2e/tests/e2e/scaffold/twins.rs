@@ -4,7 +4,7 @@ use std::fs;
 
 use anyhow::Result;
 
-use crate::scaffold::{python, rust};
+use crate::scaffold::{go, python, rust};
 
 const SCENARIO: &str = "version: 1
 include: [scenarios/shared/cluster.yaml]
@@ -26,7 +26,9 @@ steps:
 
 #[test]
 fn a_machine_keeps_the_server_that_it_reported_and_deletes_both() -> Result<()> {
-    for (project, kind) in [(rust::project(), "AcmeMachine"), (python::project(), "AdderMachine")] {
+    for (project, kind) in
+        [(rust::project(), "AcmeMachine"), (go::project(), "GopherMachine"), (python::project(), "AdderMachine")]
+    {
         fs::write(project.directory.join("twins.yaml"), SCENARIO.replace("KIND", kind))?;
         project.capwasm(&["plugin", "test", &format!("{}.wasm", project.name), "twins.yaml", "--only", "steps"])?;
     }

@@ -1,0 +1,2 @@
+simulator:
+  command: [go, -C, ../../simulator, run, ., --virtual-time]

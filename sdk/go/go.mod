@@ -1,0 +1,3 @@
+module capwasm.example/sdk
+
+go 1.26

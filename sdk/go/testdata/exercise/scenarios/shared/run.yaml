@@ -1,0 +1,4 @@
+simulator: toy
+steps:
+  - load: task.yaml
+  - settle
