@@ -21,7 +21,7 @@ mod bindings {
 
 use bindings::capwasm::provider::types::{Cause, Outcome, Report, Request, Verdict, Wait};
 use bindings::capwasm::provider::{cache, lock, log};
-use bindings::exports::capwasm::provider::{descriptor, lifecycle, pause, resources};
+use bindings::exports::capwasm::provider::{descriptor, inventory, lifecycle, pause, preflight, resources};
 use serde_json::{Value, json};
 
 /// A step's result, or the verdict that ends the call.
@@ -60,6 +60,18 @@ impl resources::Guest for Unruly {
 impl pause::Guest for Unruly {
     fn paused(request: Request) -> Verdict {
         run(&request, empty_report()).verdict
+    }
+}
+
+impl preflight::Guest for Unruly {
+    fn check(request: Request) -> (Verdict, String) {
+        (run(&request, empty_report()).verdict, "{}".to_owned())
+    }
+}
+
+impl inventory::Guest for Unruly {
+    fn list_marked(request: Request) -> (Verdict, String) {
+        (run(&request, empty_report()).verdict, "{}".to_owned())
     }
 }
 

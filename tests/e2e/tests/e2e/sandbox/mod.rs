@@ -12,6 +12,7 @@ mod limits;
 mod masking;
 mod objects;
 mod owners;
+mod read_only;
 mod secrets;
 mod server;
 mod steps;
