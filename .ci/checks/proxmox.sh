@@ -21,5 +21,5 @@ target=${CARGO_TARGET_DIR:-target}
 "${CAPWASM_BIN:-$target/debug/capwasm}" plugin test "$target/plugins/proxmox.wasm" plugins/proxmox/scenarios --only steps \
     --cache-dir "$target/compile-cache"
 python3 .ci/checks/proxmox_client.py "$target/simulators/sim-proxmox"
-python3 .ci/checks/proxmox_requests.py "$SIM_PROXMOX_RECORD" ../shared/reference/proxmox/api/pve-api.json
+python3 .ci/checks/proxmox_requests.py "$SIM_PROXMOX_RECORD" ../shared/reference/proxmox/api/pve-api.json create
 with_cloud_init .ci/checks/proxmox_seeds.py "$SIM_PROXMOX_RECORD"

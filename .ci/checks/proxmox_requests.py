@@ -1,6 +1,6 @@
 """Check each request that the Proxmox simulators recorded, and each reply, against Proxmox's own API schema.
 
-Usage: proxmox_requests.py RECORD_DIRECTORY PVE_API_JSON
+Usage: proxmox_requests.py RECORD_DIRECTORY PVE_API_JSON [FURTHER_CALL_THAT_MUST_OCCUR...]
 """
 
 import json
@@ -31,6 +31,9 @@ FURTHER_CALLS = {
     "/nodes/{node}/certificates/info": {"GET": declared({"node": TEXT}, ["filename", "fingerprint"])},
     "/nodes/{node}/network": {"GET": declared({"node": TEXT, "type": {"enum": ["any_bridge"]}}, ["iface", "active"])},
     "/nodes/{node}/qemu/{vmid}/snapshot": {"GET": declared(VM, ["name", "description"])},
+    "/nodes/{node}/qemu/{vmid}/agent/get-osinfo": {"GET": declared(VM, [])},
+    "/nodes/{node}/qemu/{vmid}/agent/exec": {"POST": declared(VM | {"command": TEXT}, [])},
+    "/nodes/{node}/qemu/{vmid}/agent/exec-status": {"GET": declared(VM | {"pid": {"type": "integer"}}, [])},
     "/pools": {"GET": declared({}, ["poolid"])},
 }
 
@@ -114,12 +117,12 @@ def check(request: Json, api: Json) -> Iterator[str]:
     yield f"there is no {request['method']} {path}"
 
 
-def main(record: str, schema: str) -> int:
+def main(record: str, schema: str, *needed: str) -> int:
     api = FURTHER_CALLS | json.loads(Path(schema).read_text())
     requests = [json.loads(line) for file in Path(record).glob("*.jsonl") for line in file.read_text().splitlines()]
     problems = {f"{request['call']}: {problem}" for request in requests for problem in check(request, api)}
     calls = {request["call"] for request in requests}
-    problems |= {f"{call}: never recorded" for call in {"create", "clone", "upload", "destroy"} - calls}
+    problems |= {f"{call}: never recorded" for call in {"clone", "upload", "destroy", *needed} - calls}
     print(*sorted(problems), f"{len(requests)} requests of {len(calls)} sorts, {len(problems)} problems", sep="\n")
     return 1 if problems else 0
 

@@ -12,13 +12,15 @@ import (
 )
 
 const (
-	tokenID         = "capwasm@pve!machines"
-	tokenSecret     = "5e1f0c7a-simulated-token-secret"
-	poolTokenID     = "capwasm@pve!pooled"
-	poolTokenSecret = "9b3d2e64-simulated-pool-secret"
-	rootUser        = "root@pam"
-	rootPassword    = "simulated=root;pass+word&"
-	ticketLifetime  = 2 * time.Hour
+	tokenID           = "capwasm@pve!machines"
+	tokenSecret       = "5e1f0c7a-simulated-token-secret"
+	poolTokenID       = "capwasm@pve!pooled"
+	poolTokenSecret   = "9b3d2e64-simulated-pool-secret"
+	capmoxTokenID     = "capmox@pve!capi"
+	capmoxTokenSecret = "41c7e9d3-simulated-capmox-secret"
+	rootUser          = "root@pam"
+	rootPassword      = "simulated=root;pass+word&"
+	ticketLifetime    = 2 * time.Hour
 )
 
 // account is a user or a token. An entry of acl also covers the paths below it.
@@ -33,7 +35,7 @@ type ticket struct {
 	expires time.Time
 }
 
-// initialAccounts gives the tokens just the privileges that the provider's manual lists.
+// initialAccounts gives the tokens just the privileges that the providers' manuals list.
 func initialAccounts() map[string]*account {
 	aclWith := func(vmPath string) map[string][]string {
 		return map[string][]string{
@@ -48,10 +50,13 @@ func initialAccounts() map[string]*account {
 			"/mapping":                {"Mapping.Use"},
 		}
 	}
+	cloning := aclWith("/vms")
+	cloning["/vms"], cloning["/nodes"] = append(cloning["/vms"], agentUnrestricted), []string{"Sys.Audit"}
 	return map[string]*account{
-		rootUser:    {name: rootUser, secret: rootPassword},
-		tokenID:     {name: tokenID, secret: tokenSecret, acl: aclWith("/vms")},
-		poolTokenID: {name: poolTokenID, secret: poolTokenSecret, acl: aclWith("/pool/" + poolName)},
+		rootUser:      {name: rootUser, secret: rootPassword},
+		tokenID:       {name: tokenID, secret: tokenSecret, acl: aclWith("/vms")},
+		poolTokenID:   {name: poolTokenID, secret: poolTokenSecret, acl: aclWith("/pool/" + poolName)},
+		capmoxTokenID: {name: capmoxTokenID, secret: capmoxTokenSecret, acl: cloning},
 	}
 }
 
@@ -93,7 +98,7 @@ func (a *account) privileges(at string) (privileges []string) {
 	for ; at != "/" && at != "."; at = path.Dir(at) {
 		privileges = append(privileges, a.acl[at]...)
 	}
-	return privileges
+	return append(privileges, a.acl["/"]...)
 }
 
 // require succeeds if the account has the privilege at the first path or at any of the others.
@@ -136,6 +141,7 @@ func (c *cluster) permissions(r *request) (any, error) {
 		for _, privileges := range initialAccounts()[tokenID].acl {
 			held = append(held, privileges...)
 		}
+		held = append(held, agentUnrestricted)
 	}
 	propagated := object{}
 	for _, privilege := range held {

@@ -11,8 +11,8 @@ import (
 
 // documentedPrivileges reads the manual's table. A row without a path continues the one above, and what is in
 // parentheses is for another version.
-func documentedPrivileges(t *testing.T) map[string][]string {
-	page, err := os.ReadFile("../../../../docs/providers/proxmox.md")
+func documentedPrivileges(t *testing.T, provider string) map[string][]string {
+	page, err := os.ReadFile("../../../../docs/providers/" + provider + ".md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -34,14 +34,16 @@ func documentedPrivileges(t *testing.T) map[string][]string {
 	return acl
 }
 
-func TestTheTokenHasExactlyThePrivilegesInTheManual(t *testing.T) {
-	documented, held := documentedPrivileges(t), initialAccounts()[tokenID].acl
-	for _, acl := range []map[string][]string{documented, held} {
-		for _, privileges := range acl {
-			slices.Sort(privileges)
+func TestEachTokenHasExactlyThePrivilegesInItsManual(t *testing.T) {
+	for provider, token := range map[string]string{"proxmox": tokenID, "capmox": capmoxTokenID} {
+		documented, held := documentedPrivileges(t, provider), initialAccounts()[token].acl
+		for _, acl := range []map[string][]string{documented, held} {
+			for _, privileges := range acl {
+				slices.Sort(privileges)
+			}
 		}
-	}
-	if !reflect.DeepEqual(documented, held) {
-		t.Fatalf("the manual lists %v, and the token has %v", documented, held)
+		if !reflect.DeepEqual(documented, held) {
+			t.Fatalf("%s's manual lists %v, and the token has %v", provider, documented, held)
+		}
 	}
 }

@@ -28,6 +28,7 @@ func (c *cluster) registerActions() {
 	act(c, "set-image", func(served image) { c.images[served.URL] = served })
 	act(c, "set-quorum", func(quorum struct{ Present bool }) { c.noQuorum = !quorum.Present })
 	act(c, "set-boot-time", func(boot struct{ Seconds control.Seconds }) { c.bootTime = boot.Seconds.Duration() })
+	act(c, "plan-cloud-init", func(plan cloudInitPlan) { c.cloudInit = plan })
 	act(c, "expire-tickets", func(struct{}) { clear(c.tickets) })
 	act(c, "revoke", c.revoke)
 	act(c, "permit", c.permit)
@@ -42,6 +43,7 @@ func (c *cluster) registerActions() {
 	control.Action(c.env, "set-node", c.setNode)
 	control.Action(c.env, "add-guest", c.addGuest)
 	control.Action(c.env, "add-upstream-vm", c.addUpstreamVM)
+	control.Action(c.env, "add-upstream-clone", c.addUpstreamClone)
 	control.Action(c.env, "change-guest", c.changeGuest)
 	control.Action(c.env, "requests", func(filter struct{ Call string }) (any, error) {
 		others := func(r loggedRequest) bool { return cmp.Or(filter.Call, r.Call) != r.Call }
@@ -82,7 +84,7 @@ func (c *cluster) revoke(revoked struct{ Privilege, Path string }) {
 }
 
 func (c *cluster) permit(given struct{ Privilege, Path string }) {
-	for _, token := range []string{tokenID, poolTokenID} {
+	for _, token := range []string{tokenID, poolTokenID, capmoxTokenID} {
 		c.accounts[token].acl[given.Path] = append(c.accounts[token].acl[given.Path], given.Privilege)
 	}
 }
@@ -170,6 +172,40 @@ func (c *cluster) addUpstreamVM(vm upstreamVM) (any, error) {
 	}
 	g := c.guests[vm.VMID]
 	if g.seeded = false; vm.Running {
+		c.boot(g)
+	}
+	return nil, nil
+}
+
+type upstreamClone struct {
+	VMID             int
+	Node, Name, UUID string
+	// Stage is cloned, seeded, running or ejected. The last has run, and was then stopped.
+	Stage string
+}
+
+// addUpstreamClone leaves what ionos-cloud's controller would. That is the provider's to delete, so nothing is seeded.
+func (c *cluster) addUpstreamClone(vm upstreamClone) (any, error) {
+	config := map[string]string{
+		"agent": "1", "boot": "order=scsi0", "memory": "4096", "smbios1": "uuid=" + vm.UUID,
+		"scsi0": fmt.Sprintf("local-lvm:vm-%d-disk-0,size=10G", vm.VMID), "net0": "virtio=" + c.newMAC() + ",bridge=vmbr0",
+	}
+	iso := fmt.Sprintf("local:iso/user-data-%d.iso", vm.VMID)
+	if vm.Stage != "cloned" {
+		config["boot"], config["tags"], config["ide0"] = "order=scsi0;ide0", "ip_net0_192.0.2.10", "none,media=cdrom"
+	}
+	if vm.Stage == "seeded" || vm.Stage == "running" {
+		config["tags"], config["ide0"] = "go-proxmox+cloud-init;"+config["tags"], iso+",media=cdrom"
+		c.files[c.keyOf(vm.Node, iso)] = &file{size: 1024}
+	}
+	if _, err := c.addGuest(newGuest{VMID: vm.VMID, Node: vm.Node, Name: vm.Name, Config: config}); err != nil {
+		return nil, err
+	}
+	g := c.guests[vm.VMID]
+	if g.seeded = false; vm.Stage != "cloned" {
+		g.system = &system{seed: map[string]string{"user-data": "#cloud-config"}}
+	}
+	if vm.Stage == "running" {
 		c.boot(g)
 	}
 	return nil, nil

@@ -291,6 +291,14 @@ func (c *cluster) configure(r *request) (any, error) {
 	return nil, nil
 }
 
+// configureInTask checks and applies the change at once, which no client can tell from a quick task.
+func (c *cluster) configureInTask(r *request) (any, error) {
+	if _, err := c.configure(r); err != nil {
+		return nil, err
+	}
+	return c.run(r, work{node: r.node.name, kind: "qmconfig", id: r.PathValue("vmid"), finish: func() error { return nil }})
+}
+
 func overlay(config, changes map[string]string) {
 	maps.Copy(config, changes)
 	maps.DeleteFunc(config, func(_, value string) bool { return value == "" })

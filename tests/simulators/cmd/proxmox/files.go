@@ -57,6 +57,19 @@ func (c *cluster) listFiles(r *request) (any, error) {
 	return list, nil
 }
 
+func (c *cluster) describeFile(r *request) (any, error) {
+	s, err := c.storageOn(r.node, r.PathValue("storage"), r.account, "Datastore.Audit")
+	if err != nil {
+		return nil, err
+	}
+	name := strings.TrimPrefix(r.PathValue("volume"), s.id+":")
+	f := c.files[c.keyOf(r.node.name, s.id+":"+name)]
+	if f == nil {
+		return nil, fmt.Errorf("volume_size_info on '%s:%s' failed", s.id, name)
+	}
+	return object{"path": path.Join(s.path, "template", name), "format": "raw", "size": f.size, "used": f.size}, nil
+}
+
 func (c *cluster) deleteFile(r *request) (any, error) {
 	s, err := c.storageOn(r.node, r.PathValue("storage"), r.account, "Datastore.Allocate")
 	if err != nil {

@@ -109,16 +109,18 @@ func (g *guest) cpus() int {
 	return number(cmp.Or(g.config["cores"], "1")) * number(cmp.Or(g.config["sockets"], "1"))
 }
 
-func (c *cluster) listVMs(r *request) (any, error) {
-	list := []object{}
-	for _, g := range c.guests {
-		if g.node == r.node.name && !g.container && r.account.requireOnVM("VM.Audit", g.id, g.pool) == nil {
-			entry := g.summary()
-			entry["cpus"] = g.cpus()
-			list = append(list, entry)
+func (c *cluster) listOnNode(containers bool) func(*request) (any, error) {
+	return func(r *request) (any, error) {
+		list := []object{}
+		for _, g := range c.guests {
+			if g.node == r.node.name && g.container == containers && r.account.requireOnVM("VM.Audit", g.id, g.pool) == nil {
+				entry := g.summary()
+				entry["cpus"] = g.cpus()
+				list = append(list, entry)
+			}
 		}
+		return list, nil
 	}
-	return list, nil
 }
 
 func (c *cluster) listAllGuests(r *request) (any, error) {

@@ -51,6 +51,7 @@ type state struct {
 	noQuorum   bool
 	idsToSteal int
 	bootTime   time.Duration
+	cloudInit  cloudInitPlan
 	serial     int
 	leases     int
 }
@@ -75,6 +76,9 @@ func build(env *control.Env) (control.Simulator, error) {
 		"PROXMOX_POOL":          poolName,
 		"PROXMOX_POOL_TOKENID":  poolTokenID,
 		"PROXMOX_POOL_SECRET":   poolTokenSecret,
+		"CAPMOX_URL":            env.Endpoint,
+		"CAPMOX_TOKEN":          capmoxTokenID,
+		"CAPMOX_SECRET":         capmoxTokenSecret,
 		"PROXMOX_ROOT_PASSWORD": rootPassword,
 	}
 	c.registerActions()

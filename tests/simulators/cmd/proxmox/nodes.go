@@ -33,6 +33,20 @@ func (c *cluster) listNodes(r *request) (any, error) {
 	return list, nil
 }
 
+func (c *cluster) clusterStatus(r *request) (any, error) {
+	list := []object{{"type": "cluster", "id": "cluster", "name": "simulated", "nodes": len(c.nodes), "quorate": bit(!c.noQuorum), "version": 1}}
+	for _, n := range c.nodes {
+		list = append(list, object{"type": "node", "id": "node/" + n.name, "name": n.name, "online": bit(!n.offline)})
+	}
+	return list, r.account.require("Sys.Audit", "/")
+}
+
+func (c *cluster) nodeStatus(r *request) (any, error) {
+	n := r.node
+	return object{"cpu": n.cpu, "memory": object{"total": n.memory, "used": n.used, "free": n.memory - n.used}},
+		r.account.require("Sys.Audit", "/nodes/"+n.name)
+}
+
 // certificates begins with the authority that the installation made for itself, which differs between simulators.
 func (c *cluster) certificates(*request) (any, error) {
 	digest := sha256.Sum256([]byte(c.env.Variables["PROXMOX_CA"] + c.authority))

@@ -48,6 +48,7 @@ func fileParameters(more parameters) parameters {
 
 func (c *cluster) routes() *http.ServeMux {
 	const n, q, s = "/nodes/{node}", "/nodes/{node}/qemu/{vmid}", "/nodes/{node}/storage/{storage}"
+	change := withConfigKeys(parameters{"delete": `[\w,;]+`, "digest": `.{0,40}`})
 	mux := http.NewServeMux()
 	for _, r := range []route{
 		{"login", "POST", "/access/ticket", parameters{"username!": `.{1,64}`, "password!": anything}, c.login},
@@ -55,8 +56,10 @@ func (c *cluster) routes() *http.ServeMux {
 		{"pools", "GET", "/pools", nil, c.listPools},
 		{"version", "GET", "/version", nil, version},
 		{"resources", "GET", "/cluster/resources", parameters{"type!": `vm`}, c.listAllGuests},
+		{"cluster-status", "GET", "/cluster/status", nil, c.clusterStatus},
 		{"nextid", "GET", "/cluster/nextid", parameters{"vmid": vmID}, c.nextID},
 		{"nodes", "GET", "/nodes", nil, c.listNodes},
+		{"node-status", "GET", n + "/status", nil, c.nodeStatus},
 		{"certificates", "GET", n + "/certificates/info", nil, c.certificates},
 		{"dns", "GET", n + "/dns", nil, c.resolver},
 		{"network", "GET", n + "/network", parameters{"type!": `any_bridge`}, c.listBridges},
@@ -76,18 +79,21 @@ func (c *cluster) routes() *http.ServeMux {
 			"content": content, "enabled": boolean, "storage": storageID,
 		}, c.listNodeStorages},
 		{"files", "GET", s + "/content", parameters{"content": content}, c.listFiles},
+		{"file", "GET", s + "/content/{volume...}", nil, c.describeFile},
 		{"delete-file", "DELETE", s + "/content/{volume...}", parameters{"delay": `[1-9]|[12]\d|30`}, c.deleteFile},
 		{"download", "POST", s + "/download-url", fileParameters(parameters{"url!": `https?://.*`}), c.download},
 		{"upload", "POST", s + "/upload", fileParameters(nil), c.upload},
 
-		{"vms", "GET", n + "/qemu", nil, c.listVMs},
+		{"vms", "GET", n + "/qemu", nil, c.listOnNode(false)},
+		{"containers", "GET", n + "/lxc", nil, c.listOnNode(true)},
 		{"create", "POST", n + "/qemu", withConfigKeys(parameters{"vmid!": vmID, "pool": `[\w./-]+`}), c.create},
 		{"clone", "POST", q + "/clone", parameters{
 			"newid!": vmID, "name": dnsName, "description": anything, "target": dnsName, "full": boolean,
 			"storage": storageID, "format": `raw|qcow2|vmdk`, "pool": `[\w./-]+`, "snapname": `[A-Za-z][\w-]{1,39}`,
 		}, c.clone},
 		{"config", "GET", q + "/config", parameters{"current": boolean}, c.readConfig},
-		{"configure", "PUT", q + "/config", withConfigKeys(parameters{"delete": `[\w,;]+`, "digest": `.{0,40}`}), c.configure},
+		{"configure", "PUT", q + "/config", change, c.configure},
+		{"configure-later", "POST", q + "/config", change, c.configureInTask},
 		{"resize", "PUT", q + "/resize", parameters{
 			"disk!": `(ide|sata|scsi|virtio)\d+`, "size!": `\+?\d+(\.\d+)?[KMGT]?`, "digest": `.{0,40}`,
 		}, c.resize},
@@ -97,9 +103,13 @@ func (c *cluster) routes() *http.ServeMux {
 		{"stop", "POST", q + "/status/stop", nil, c.stop},
 		{"resume", "POST", q + "/status/resume", nil, c.resume},
 		{"destroy", "DELETE", q, parameters{"purge": boolean}, c.destroy},
+		{"os-info", "GET", q + "/agent/get-osinfo", nil, c.osInfo},
+		{"exec", "POST", q + "/agent/exec", parameters{"command!": anything, "input-data": anything}, c.execute},
+		{"exec-status", "GET", q + "/agent/exec-status", parameters{"pid!": natural}, c.executionStatus},
 		{"interfaces", "GET", q + "/agent/network-get-interfaces", nil, c.interfaces},
 	} {
 		mux.HandleFunc(r.method+" "+prefix+r.path, func(w http.ResponseWriter, raw *http.Request) { c.serve(w, raw, r) })
+		c.declareNames(r.call)
 	}
 	mux.HandleFunc("/", func(w http.ResponseWriter, raw *http.Request) {
 		c.env.Count("unknown", false)

@@ -1,13 +1,10 @@
 package main
 
 import (
-	"encoding/binary"
-	"errors"
+	"encoding/json"
 	"fmt"
-	"net/netip"
 	"strings"
 	"time"
-	"unicode/utf16"
 
 	"sigs.k8s.io/yaml"
 
@@ -21,6 +18,8 @@ type system struct {
 	// addresses go by MAC address.
 	addresses map[string][]string
 	agentUp   time.Time
+	// processes were started through the agent, and their end is yet to be asked for.
+	processes map[int]bool
 }
 
 type networkConfig struct {
@@ -28,6 +27,19 @@ type networkConfig struct {
 		MAC     string `json:"mac_address"`
 		Subnets []struct{ Type, Address string }
 	}
+	// Network is the second version, which is netplan's.
+	Network struct {
+		Ethernets map[string]struct {
+			Match     struct{ Macaddress string }
+			Addresses []string
+		}
+	}
+}
+
+// usesIgnition is true for a guest that has no cloud-init.
+func (s *system) usesIgnition() bool {
+	var config struct{ Ignition *struct{} }
+	return json.Unmarshal([]byte(s.seed["user-data"]), &config) == nil && config.Ignition != nil
 }
 
 func (c *cluster) boot(g *guest) {
@@ -36,6 +48,7 @@ func (c *cluster) boot(g *guest) {
 	if g.system == nil || (g.system.seed == nil && !g.seeded && !g.hasCloudInitDrive()) {
 		g.system = c.firstBoot(g)
 	}
+	g.system.processes = map[int]bool{}
 	g.system.agentUp = c.env.Clock.Now().Add(c.bootTime)
 }
 
@@ -54,6 +67,13 @@ func (c *cluster) firstBoot(g *guest) *system {
 	}
 	var network networkConfig
 	_ = yaml.Unmarshal([]byte(s.seed["network-config"]), &network)
+	for _, nic := range network.Network.Ethernets {
+		for _, withPrefix := range nic.Addresses {
+			address, _, _ := strings.Cut(withPrefix, "/")
+			mac := strings.ToLower(nic.Match.Macaddress)
+			s.addresses[mac] = append(s.addresses[mac], address)
+		}
+	}
 	for _, nic := range network.Config {
 		for _, subnet := range nic.Subnets {
 			address, _, _ := strings.Cut(subnet.Address, "/")
@@ -77,70 +97,4 @@ func (g *guest) mac(key string) string {
 // booted is false for a VM that runs, but would never become a node.
 func (g *guest) booted() bool {
 	return g.state == "running" && !g.unbootable && (g.system.seed["user-data"] != "" || g.hasCloudInitDrive() || g.seeded)
-}
-
-func (c *cluster) interfaces(r *request) (any, error) {
-	g, err := c.vm(r, "VM.GuestAgent.Audit")
-	switch {
-	case err != nil:
-		return nil, err
-	case !strings.HasSuffix(g.config["agent"], "1"):
-		return nil, errors.New("No QEMU guest agent configured")
-	case g.state == "stopped":
-		return nil, fmt.Errorf("VM %d is not running", g.id)
-	case !g.booted() || c.env.Clock.Now().Before(g.system.agentUp):
-		return nil, errors.New("QEMU guest agent is not running")
-	}
-	list := []object{describeInterface("lo", "00:00:00:00:00:00", "127.0.0.1", "::1")}
-	for i, key := range g.keys(func(key string) bool { return family(key) == "net[n]" }) {
-		addresses := append([]string{"fe80::1"}, g.system.addresses[g.mac(key)]...)
-		list = append(list, describeInterface(fmt.Sprint("eth", i), g.mac(key), addresses...))
-	}
-	list = append(list, describeInterface("cni0", "02:42:00:00:00:01", "203.0.113.254"), object{"name": "tunl0"})
-	return object{"result": list}, nil
-}
-
-func describeInterface(name, mac string, addresses ...string) object {
-	list := []object{}
-	for _, address := range addresses {
-		entry := object{"ip-address": address, "ip-address-type": "ipv6", "prefix": 64}
-		if parsed, _ := netip.ParseAddr(address); parsed.Is4() {
-			entry["ip-address-type"], entry["prefix"] = "ipv4", 24
-		}
-		list = append(list, entry)
-	}
-	return object{"name": name, "hardware-address": mac, "ip-addresses": list}
-}
-
-// readSeed returns the files in the Joliet root directory of an ISO 9660 image labelled cidata, or nil.
-func readSeed(iso []byte) (files map[string]string) {
-	// A truncated or malformed image is one that does not mount.
-	defer func() {
-		if recover() != nil {
-			files = nil
-		}
-	}()
-	const sector = 2048
-	iso = iso[:len(iso):len(iso)]
-	extent := func(record []byte) []byte {
-		return iso[binary.LittleEndian.Uint32(record[2:])*sector:][:binary.LittleEndian.Uint32(record[10:])]
-	}
-	descriptor := iso[16*sector:]
-	if string(descriptor[:6]) != "\x01CD001" || !strings.EqualFold(strings.TrimSpace(string(descriptor[40:72])), "cidata") {
-		return nil
-	}
-	for descriptor[0] != 2 || string(descriptor[88:90]) != "%/" {
-		descriptor = descriptor[sector:]
-	}
-	files = map[string]string{}
-	for records := extent(descriptor[156:]); len(records) > 0 && records[0] != 0; records = records[records[0]:] {
-		var name []uint16
-		for at := 0; at+1 < int(records[32]); at += 2 {
-			name = append(name, binary.BigEndian.Uint16(records[33+at:]))
-		}
-		if isDirectory := records[25]&2 != 0; !isDirectory {
-			files[strings.TrimSuffix(string(utf16.Decode(name)), ";1")] = string(extent(records))
-		}
-	}
-	return files
 }

@@ -14,7 +14,11 @@ import (
 	"strings"
 )
 
-const maxBody = 512 << 10
+const (
+	maxBody = 512 << 10
+	// listSeparator joins the values of a parameter that is given several times.
+	listSeparator = "\x00"
+)
 
 type object = map[string]any
 
@@ -134,8 +138,16 @@ func (r *request) readForm(text string) {
 	for _, pair := range strings.FieldsFunc(text, func(c rune) bool { return c == '&' || c == ';' }) {
 		parts := append(strings.Split(pair, "="), "")
 		name, _ := url.QueryUnescape(parts[0])
-		r.params[name], _ = url.QueryUnescape(parts[1])
+		value, _ := url.QueryUnescape(parts[1])
+		r.add(name, value)
 	}
+}
+
+func (r *request) add(name, value string) {
+	if earlier, isRepeated := r.params[name]; isRepeated {
+		value = earlier + listSeparator + value
+	}
+	r.params[name] = value
 }
 
 func (r *request) readJSON(body []byte) error {
@@ -149,7 +161,13 @@ func (r *request) readJSON(body []byte) error {
 		if flag, ok := value.(bool); ok {
 			value = bit(flag)
 		}
-		r.params[name] = fmt.Sprint(value)
+		items, isList := value.([]any)
+		if !isList {
+			items = []any{value}
+		}
+		for _, item := range items {
+			r.add(name, fmt.Sprint(item))
+		}
 	}
 	return nil
 }

@@ -1,0 +1,1255 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  labels:
+    cluster.x-k8s.io/provider: infrastructure-capwasm
+    cluster.x-k8s.io/v1beta2: v1alpha2
+    clusterctl.cluster.x-k8s.io: ""
+    wasm.cluster.x-k8s.io/plugin: capmox
+  name: proxmoxclusters.infrastructure.cluster.x-k8s.io
+spec:
+  group: infrastructure.cluster.x-k8s.io
+  names:
+    categories:
+    - cluster-api
+    - proxmox
+    kind: ProxmoxCluster
+    listKind: ProxmoxClusterList
+    plural: proxmoxclusters
+    singular: proxmoxcluster
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.labels['cluster\.x-k8s\.io/cluster-name']
+      name: Cluster
+      type: string
+    - jsonPath: .status.initialization.provisioned
+      name: Ready
+      type: string
+    - jsonPath: .spec.controlPlaneEndpoint
+      name: Endpoint
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Paused")].status
+      name: Paused
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha2
+    schema:
+      openAPIV3Schema:
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: One Kubernetes cluster on one Proxmox VE installation.
+            properties:
+              allowedNodes:
+                description: >-
+                  The nodes that machines may be placed on. Without any, each VM stays on its
+                  template's node.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: set
+              controlPlaneEndpoint:
+                description: >-
+                  Where the cluster's API server is reached. You supply this address, with
+                  kube-vip for instance.
+                properties:
+                  host:
+                    description: Its name or address.
+                    maxLength: 512
+                    type: string
+                  port:
+                    description: Its port.
+                    format: int32
+                    maximum: 65535
+                    minimum: 0
+                    type: integer
+                type: object
+                x-kubernetes-validations:
+                - message: port must be from 1 to 65535
+                  rule: has(self.port) && self.port > 0 && self.port < 65536
+              credentialsRef:
+                description: >-
+                  The Secret with the keys url, token and secret. By default, the one that all
+                  clusters share.
+                properties:
+                  name:
+                    description: The Secret's name.
+                    type: string
+                  namespace:
+                    description: Its namespace; this object's by default.
+                    type: string
+                type: object
+                x-kubernetes-map-type: atomic
+              dnsServers:
+                description: The name servers of each network device that names none itself.
+                items:
+                  type: string
+                minItems: 1
+                type: array
+                x-kubernetes-list-type: set
+              externalManagedControlPlane:
+                default: false
+                description: Whether another controller runs the control plane, and sets its endpoint later.
+                type: boolean
+              ipv4Config:
+                description: The IPv4 addresses for machines. They become an InClusterIPPool.
+                properties:
+                  addresses:
+                    description: Addresses, ranges such as 192.0.2.10-192.0.2.50, or CIDR blocks.
+                    items:
+                      type: string
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-type: set
+                  gateway:
+                    description: The gateway of the default route.
+                    minLength: 1
+                    type: string
+                  metric:
+                    default: 100
+                    description: The metric of that route. Lower is preferred.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  prefix:
+                    description: The length of their network's prefix.
+                    format: int32
+                    maximum: 128
+                    minimum: 1
+                    type: integer
+                required:
+                - addresses
+                - gateway
+                - prefix
+                type: object
+              ipv6Config:
+                description: The IPv6 addresses for machines. They become an InClusterIPPool.
+                properties:
+                  addresses:
+                    description: Addresses, ranges such as 192.0.2.10-192.0.2.50, or CIDR blocks.
+                    items:
+                      type: string
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-type: set
+                  gateway:
+                    description: The gateway of the default route.
+                    minLength: 1
+                    type: string
+                  metric:
+                    default: 100
+                    description: The metric of that route. Lower is preferred.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  prefix:
+                    description: The length of their network's prefix.
+                    format: int32
+                    maximum: 128
+                    minimum: 1
+                    type: integer
+                required:
+                - addresses
+                - gateway
+                - prefix
+                type: object
+              schedulerHints:
+                description: Limits on placement.
+                properties:
+                  memoryAdjustment:
+                    description: >-
+                      The percentage of a node's memory that its guests may be given; 100 by default.
+                      With 0, other guests do not count.
+                    format: int64
+                    minimum: 0
+                    type: integer
+                type: object
+              zoneConfig:
+                description: Further sets of addresses, of which a machine chooses one by network.zone.
+                items:
+                  properties:
+                    dnsServers:
+                      description: The name servers of each network device that names none itself.
+                      items:
+                        type: string
+                      minItems: 1
+                      type: array
+                      x-kubernetes-list-type: set
+                    ipv4Config:
+                      description: The IPv4 addresses for machines. They become an InClusterIPPool.
+                      properties:
+                        addresses:
+                          description: Addresses, ranges such as 192.0.2.10-192.0.2.50, or CIDR blocks.
+                          items:
+                            type: string
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: set
+                        gateway:
+                          description: The gateway of the default route.
+                          minLength: 1
+                          type: string
+                        metric:
+                          default: 100
+                          description: The metric of that route. Lower is preferred.
+                          format: int32
+                          minimum: 0
+                          type: integer
+                        prefix:
+                          description: The length of their network's prefix.
+                          format: int32
+                          maximum: 128
+                          minimum: 1
+                          type: integer
+                      required:
+                      - addresses
+                      - gateway
+                      - prefix
+                      type: object
+                    ipv6Config:
+                      description: The IPv6 addresses for machines. They become an InClusterIPPool.
+                      properties:
+                        addresses:
+                          description: Addresses, ranges such as 192.0.2.10-192.0.2.50, or CIDR blocks.
+                          items:
+                            type: string
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: set
+                        gateway:
+                          description: The gateway of the default route.
+                          minLength: 1
+                          type: string
+                        metric:
+                          default: 100
+                          description: The metric of that route. Lower is preferred.
+                          format: int32
+                          minimum: 0
+                          type: integer
+                        prefix:
+                          description: The length of their network's prefix.
+                          format: int32
+                          maximum: 128
+                          minimum: 1
+                          type: integer
+                      required:
+                      - addresses
+                      - gateway
+                      - prefix
+                      type: object
+                    zone:
+                      description: Its name.
+                      pattern: ^[a-z0-9A-Z](?:[a-z0-9A-Z-_.]{0,61}[a-z0-9A-Z])?$
+                      type: string
+                  required:
+                  - zone
+                  - dnsServers
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - zone
+                x-kubernetes-list-type: map
+            required:
+            - dnsServers
+            type: object
+          status:
+            description: What the provider has found out.
+            properties:
+              conditions:
+                description: The object's state, with Ready as its summary.
+                items:
+                  properties:
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                    message:
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: The cause in one word.
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                    status:
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      maxLength: 316
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              failureDomains:
+                description: Where machines can be placed.
+                items:
+                  properties:
+                    attributes:
+                      additionalProperties:
+                        type: string
+                      type: object
+                    controlPlane:
+                      description: Whether control-plane machines may go there.
+                      type: boolean
+                    name:
+                      description: What a Machine's spec.failureDomain names.
+                      maxLength: 256
+                      minLength: 1
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 100
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              inClusterIPPoolRef:
+                description: The pools that were made from the spec.
+                items:
+                  properties:
+                    name:
+                      default: ""
+                      description: The object's name.
+                      type: string
+                  type: object
+                type: array
+              inClusterZoneRef:
+                description: The same by zone.
+                items:
+                  properties:
+                    inClusterIPPoolRefV4:
+                      description: Its IPv4 pool.
+                      properties:
+                        name:
+                          default: ""
+                          description: The object's name.
+                          type: string
+                      type: object
+                    inClusterIPPoolRefV6:
+                      description: Its IPv6 pool.
+                      properties:
+                        name:
+                          default: ""
+                          description: The object's name.
+                          type: string
+                      type: object
+                    zone:
+                      default: default
+                      description: The zone's name.
+                      type: string
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - zone
+                x-kubernetes-list-type: map
+              initialization:
+                properties:
+                  provisioned:
+                    description: True once the infrastructure has been ready. It stays true.
+                    type: boolean
+                type: object
+              nodeLocations:
+                description: Where the cluster's VMs are.
+                properties:
+                  controlPlane:
+                    description: The machines of the control plane.
+                    items:
+                      properties:
+                        machine:
+                          description: The ProxmoxMachine.
+                          properties:
+                            name:
+                              default: ""
+                              description: The object's name.
+                              type: string
+                          type: object
+                        node:
+                          description: The node that has its VM.
+                          type: string
+                        zone:
+                          description: The zone of its addresses.
+                          type: string
+                      required:
+                      - machine
+                      - node
+                      type: object
+                    type: array
+                  workers:
+                    description: The others.
+                    items:
+                      properties:
+                        machine:
+                          description: The ProxmoxMachine.
+                          properties:
+                            name:
+                              default: ""
+                              description: The object's name.
+                              type: string
+                          type: object
+                        node:
+                          description: The node that has its VM.
+                          type: string
+                        zone:
+                          description: The zone of its addresses.
+                          type: string
+                      required:
+                      - machine
+                      - node
+                      type: object
+                    type: array
+                type: object
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.labels['cluster\.x-k8s\.io/cluster-name']
+      name: Cluster
+      type: string
+    - jsonPath: .status.ready
+      name: Ready
+      type: string
+    - jsonPath: .spec.controlPlaneEndpoint
+      name: Endpoint
+      type: string
+    - jsonPath: .status.v1beta2.conditions[?(@.type=="Paused")].status
+      name: Paused
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: One Kubernetes cluster on one Proxmox VE installation.
+            properties:
+              allowedNodes:
+                description: >-
+                  The nodes that machines may be placed on. Without any, each VM stays on its
+                  template's node.
+                items:
+                  type: string
+                type: array
+              cloneSpec:
+                description: A place for the patches of a ClusterClass. The provider does not use it.
+                properties:
+                  machineSpec:
+                    additionalProperties:
+                      description: >-
+                        What each machine starts as. It may leave the VM template to the patches of a
+                        ClusterClass.
+                      properties:
+                        allowedNodes:
+                          description: >-
+                            The nodes that the scheduler may choose from. Replaces the ProxmoxCluster's
+                            list.
+                          items:
+                            type: string
+                          type: array
+                        checks:
+                          description: What the machine waits for before it is ready.
+                          properties:
+                            skipCloudInitStatus:
+                              description: >-
+                                Does not wait for cloud-init to finish. Guests without cloud-init, such as
+                                Flatcar and Talos, need this.
+                              type: boolean
+                            skipQemuGuestAgent:
+                              description: Waits neither for the QEMU guest agent nor for cloud-init.
+                              type: boolean
+                          type: object
+                        description:
+                          description: >-
+                            The notes that Proxmox shows for the VM. The provider adds a last line that
+                            names the machine.
+                          type: string
+                        disks:
+                          description: The disks to grow.
+                          properties:
+                            bootVolume:
+                              description: The disk that the guest boots from. It cannot be changed.
+                              properties:
+                                disk:
+                                  description: Its key in the template, such as scsi0.
+                                  minLength: 1
+                                  type: string
+                                sizeGb:
+                                  description: Its size in GiB. That must not be less than the template's.
+                                  format: int32
+                                  minimum: 5
+                                  type: integer
+                              required:
+                              - disk
+                              - sizeGb
+                              type: object
+                          type: object
+                        format:
+                          description: The format of a full clone's disks.
+                          enum:
+                          - raw
+                          - qcow2
+                          - vmdk
+                          type: string
+                        full:
+                          default: true
+                          description: Whether the clone gets disks of its own. False makes a linked clone.
+                          type: boolean
+                        memoryMiB:
+                          description: Memory in MiB. By default, the template's.
+                          format: int32
+                          minimum: 0
+                          multipleOf: 8
+                          type: integer
+                        metadataSettings:
+                          description: What the guest is told about itself.
+                          properties:
+                            providerIDInjection:
+                              description: Adds provider-id to the guest's meta-data.
+                              type: boolean
+                          type: object
+                        network:
+                          description: The network devices, and the guest's addresses and routes.
+                          properties:
+                            additionalDevices:
+                              description: The devices net1, net2 and so on.
+                              items:
+                                properties:
+                                  bridge:
+                                    description: The bridge or SDN VNet that it is plugged into. By default, the template's.
+                                    minLength: 1
+                                    type: string
+                                  dnsServers:
+                                    description: Its name servers. By default, the zone's or the cluster's.
+                                    items:
+                                      type: string
+                                    minItems: 1
+                                    type: array
+                                  ipv4PoolRef:
+                                    description: A pool that gives it an IPv4 address.
+                                    properties:
+                                      apiGroup:
+                                        description: Always ipam.cluster.x-k8s.io.
+                                        pattern: ^ipam\.cluster\.x-k8s\.io$
+                                        type: string
+                                      kind:
+                                        description: InClusterIPPool or GlobalInClusterIPPool.
+                                        pattern: ^(Global)?InClusterIPPool$
+                                        type: string
+                                      name:
+                                        description: The pool's name.
+                                        type: string
+                                    required:
+                                    - kind
+                                    - name
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                  ipv6PoolRef:
+                                    description: A pool that gives it an IPv6 address.
+                                    properties:
+                                      apiGroup:
+                                        description: Always ipam.cluster.x-k8s.io.
+                                        pattern: ^ipam\.cluster\.x-k8s\.io$
+                                        type: string
+                                      kind:
+                                        description: InClusterIPPool or GlobalInClusterIPPool.
+                                        pattern: ^(Global)?InClusterIPPool$
+                                        type: string
+                                      name:
+                                        description: The pool's name.
+                                        type: string
+                                    required:
+                                    - kind
+                                    - name
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                  linkMtu:
+                                    description: Its MTU in the guest, at least 1280.
+                                    format: int32
+                                    minimum: 0
+                                    type: integer
+                                    x-kubernetes-validations:
+                                    - message: this is no valid MTU
+                                      rule: self == 1 || (self >= 576 && self <= 65520)
+                                  model:
+                                    default: virtio
+                                    description: The emulated card.
+                                    enum:
+                                    - e1000
+                                    - virtio
+                                    - rtl8139
+                                    - vmxnet3
+                                    type: string
+                                  mtu:
+                                    description: "Its MTU in Proxmox: at least 1280, or 1 to take the bridge's."
+                                    format: int32
+                                    minimum: 0
+                                    type: integer
+                                    x-kubernetes-validations:
+                                    - message: this is no valid MTU
+                                      rule: self == 1 || (self >= 576 && self <= 65520)
+                                  name:
+                                    description: Its key in the VM's configuration.
+                                    pattern: ^net[1-9][0-9]*$
+                                    type: string
+                                  routes:
+                                    description: Static routes.
+                                    items:
+                                      properties:
+                                        metric:
+                                          description: Lower is preferred.
+                                          format: int32
+                                          minimum: 0
+                                          type: integer
+                                        table:
+                                          description: The routing table. By default, the VRF's or the main one.
+                                          format: int32
+                                          minimum: 0
+                                          type: integer
+                                        to:
+                                          description: "The destination: an address, a CIDR block, or default or all for every address."
+                                          type: string
+                                        via:
+                                          description: The next hop.
+                                          type: string
+                                      type: object
+                                    minItems: 1
+                                    type: array
+                                  routingPolicy:
+                                    description: Rules that choose a routing table.
+                                    items:
+                                      properties:
+                                        from:
+                                          description: The sources that it covers, in the same form.
+                                          type: string
+                                        priority:
+                                          description: Lower comes first.
+                                          format: int64
+                                          maximum: 4294967295
+                                          minimum: 0
+                                          type: integer
+                                          x-kubernetes-validations:
+                                          - message: this priority belongs to the kernel
+                                            rule: self > 0 && self != 32765 && self != 32766
+                                        table:
+                                          description: The routing table to use. A VRF's rules use its own.
+                                          format: int32
+                                          minimum: 0
+                                          type: integer
+                                        to:
+                                          description: "The destinations that it covers: an address, a CIDR block, or default or all for every address."
+                                          type: string
+                                      type: object
+                                    minItems: 1
+                                    type: array
+                                  vlan:
+                                    description: Its VLAN.
+                                    format: int32
+                                    maximum: 4094
+                                    minimum: 1
+                                    type: integer
+                                required:
+                                - name
+                                type: object
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
+                            default:
+                              description: The device net0, which gets the cluster's addresses.
+                              properties:
+                                bridge:
+                                  description: The bridge or SDN VNet that it is plugged into. By default, the template's.
+                                  minLength: 1
+                                  type: string
+                                dnsServers:
+                                  description: Its name servers. By default, the zone's or the cluster's.
+                                  items:
+                                    type: string
+                                  minItems: 1
+                                  type: array
+                                ipv4PoolRef:
+                                  description: A pool that gives it an IPv4 address.
+                                  properties:
+                                    apiGroup:
+                                      description: Always ipam.cluster.x-k8s.io.
+                                      pattern: ^ipam\.cluster\.x-k8s\.io$
+                                      type: string
+                                    kind:
+                                      description: InClusterIPPool or GlobalInClusterIPPool.
+                                      pattern: ^(Global)?InClusterIPPool$
+                                      type: string
+                                    name:
+                                      description: The pool's name.
+                                      type: string
+                                  required:
+                                  - kind
+                                  - name
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                ipv6PoolRef:
+                                  description: A pool that gives it an IPv6 address.
+                                  properties:
+                                    apiGroup:
+                                      description: Always ipam.cluster.x-k8s.io.
+                                      pattern: ^ipam\.cluster\.x-k8s\.io$
+                                      type: string
+                                    kind:
+                                      description: InClusterIPPool or GlobalInClusterIPPool.
+                                      pattern: ^(Global)?InClusterIPPool$
+                                      type: string
+                                    name:
+                                      description: The pool's name.
+                                      type: string
+                                  required:
+                                  - kind
+                                  - name
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                model:
+                                  default: virtio
+                                  description: The emulated card.
+                                  enum:
+                                  - e1000
+                                  - virtio
+                                  - rtl8139
+                                  - vmxnet3
+                                  type: string
+                                mtu:
+                                  description: "Its MTU in Proxmox: at least 1280, or 1 to take the bridge's."
+                                  format: int32
+                                  minimum: 0
+                                  type: integer
+                                  x-kubernetes-validations:
+                                  - message: this is no valid MTU
+                                    rule: self == 1 || (self >= 576 && self <= 65520)
+                                vlan:
+                                  description: Its VLAN.
+                                  format: int32
+                                  maximum: 4094
+                                  minimum: 1
+                                  type: integer
+                              type: object
+                            vrfs:
+                              description: Virtual routing and forwarding domains in the guest.
+                              items:
+                                properties:
+                                  interfaces:
+                                    description: The network devices that belong to it, such as net1.
+                                    items:
+                                      pattern: ^net[0-9]+$
+                                      type: string
+                                    type: array
+                                  name:
+                                    description: The name of its device in the guest.
+                                    minLength: 3
+                                    type: string
+                                  routes:
+                                    description: Static routes.
+                                    items:
+                                      properties:
+                                        metric:
+                                          description: Lower is preferred.
+                                          format: int32
+                                          minimum: 0
+                                          type: integer
+                                        table:
+                                          description: The routing table. By default, the VRF's or the main one.
+                                          format: int32
+                                          minimum: 0
+                                          type: integer
+                                        to:
+                                          description: "The destination: an address, a CIDR block, or default or all for every address."
+                                          type: string
+                                        via:
+                                          description: The next hop.
+                                          type: string
+                                      type: object
+                                    minItems: 1
+                                    type: array
+                                  routingPolicy:
+                                    description: Rules that choose a routing table.
+                                    items:
+                                      properties:
+                                        from:
+                                          description: The sources that it covers, in the same form.
+                                          type: string
+                                        priority:
+                                          description: Lower comes first.
+                                          format: int64
+                                          maximum: 4294967295
+                                          minimum: 0
+                                          type: integer
+                                          x-kubernetes-validations:
+                                          - message: this priority belongs to the kernel
+                                            rule: self > 0 && self != 32765 && self != 32766
+                                        table:
+                                          description: The routing table to use. A VRF's rules use its own.
+                                          format: int32
+                                          minimum: 0
+                                          type: integer
+                                        to:
+                                          description: "The destinations that it covers: an address, a CIDR block, or default or all for every address."
+                                          type: string
+                                      type: object
+                                    minItems: 1
+                                    type: array
+                                  table:
+                                    description: Its routing table.
+                                    format: int32
+                                    minimum: 1
+                                    type: integer
+                                    x-kubernetes-validations:
+                                    - message: tables 254 and 255 belong to the kernel
+                                      rule: self < 254 || self > 255
+                                required:
+                                - name
+                                - table
+                                type: object
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
+                          type: object
+                        numCores:
+                          description: Cores in each socket. By default, the template's.
+                          format: int32
+                          minimum: 1
+                          type: integer
+                        numSockets:
+                          description: Processor sockets. By default, the template's.
+                          format: int32
+                          minimum: 1
+                          type: integer
+                        pool:
+                          description: The resource pool that the VM joins.
+                          type: string
+                        providerID:
+                          description: proxmox:// and the UUID in the VM's SMBIOS settings. The provider sets it.
+                          type: string
+                        snapName:
+                          description: The snapshot to clone.
+                          type: string
+                        sourceNode:
+                          description: The node that has that template.
+                          minLength: 1
+                          type: string
+                        storage:
+                          description: The storage for a full clone's disks. By default, the template's.
+                          type: string
+                        tags:
+                          description: Tags for the VM, besides the template's. They cannot be changed.
+                          items:
+                            pattern: ^(?i)[a-z0-9_][a-z0-9_\-\+\.]*$
+                            type: string
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: set
+                        target:
+                          description: The node for the VM. It replaces allowedNodes.
+                          type: string
+                        templateID:
+                          description: The ID of the VM template to clone. It goes with sourceNode.
+                          format: int32
+                          minimum: 0
+                          type: integer
+                        templateSelector:
+                          description: Finds the VM template by its tags instead.
+                          properties:
+                            matchPolicy:
+                              default: exact
+                              description: >-
+                                exact allows the template no further tags, uniqueSubset any, and bestSubset
+                                takes the one with the fewest.
+                              enum:
+                              - exact
+                              - uniqueSubset
+                              - bestSubset
+                              type: string
+                            matchTags:
+                              description: Tags that the template must all have, in any letter case.
+                              items:
+                                pattern: ^(?i)[a-z0-9_][a-z0-9_\-\+\.]*$
+                                type: string
+                              minItems: 1
+                              type: array
+                              x-kubernetes-list-type: set
+                          required:
+                          - matchTags
+                          type: object
+                        virtualMachineID:
+                          description: >-
+                            The VM's ID. The provider sets it. If you do, a VM with that ID and the
+                            machine's name is taken over.
+                          format: int64
+                          type: integer
+                        vmIDRange:
+                          description: >-
+                            The IDs to choose the lowest free one from. By default, the VM gets Proxmox's
+                            next.
+                          properties:
+                            end:
+                              description: The last ID.
+                              format: int64
+                              maximum: 999999999
+                              minimum: 100
+                              type: integer
+                            start:
+                              description: The first ID.
+                              format: int64
+                              maximum: 999999999
+                              minimum: 100
+                              type: integer
+                          required:
+                          - start
+                          - end
+                          type: object
+                          x-kubernetes-validations:
+                          - message: end must not be less than start
+                            rule: self.end >= self.start
+                      type: object
+                      x-kubernetes-validations:
+                      - message: "format and storage need full: true"
+                        rule: self.full || !(has(self.format) || has(self.storage))
+                    description: Machines by role.
+                    type: object
+                  sshAuthorizedKeys:
+                    description: SSH keys.
+                    items:
+                      type: string
+                    type: array
+                  virtualIPNetworkInterface:
+                    description: The interface for kube-vip.
+                    type: string
+                type: object
+              controlPlaneEndpoint:
+                description: >-
+                  Where the cluster's API server is reached. You supply this address, with
+                  kube-vip for instance.
+                properties:
+                  host:
+                    description: Its name or address.
+                    maxLength: 512
+                    type: string
+                  port:
+                    description: Its port.
+                    format: int32
+                    maximum: 65535
+                    minimum: 0
+                    type: integer
+                type: object
+                x-kubernetes-validations:
+                - message: port must be from 1 to 65535
+                  rule: has(self.port) && self.port > 0 && self.port < 65536
+              credentialsRef:
+                description: >-
+                  The Secret with the keys url, token and secret. By default, the one that all
+                  clusters share.
+                properties:
+                  name:
+                    description: The Secret's name.
+                    type: string
+                  namespace:
+                    description: Its namespace; this object's by default.
+                    type: string
+                type: object
+                x-kubernetes-map-type: atomic
+              dnsServers:
+                description: The name servers of each network device that names none itself.
+                items:
+                  type: string
+                minItems: 1
+                type: array
+              externalManagedControlPlane:
+                description: Whether another controller runs the control plane, and sets its endpoint later.
+                type: boolean
+              ipv4Config:
+                description: The IPv4 addresses for machines. They become an InClusterIPPool.
+                properties:
+                  addresses:
+                    description: Addresses, ranges such as 192.0.2.10-192.0.2.50, or CIDR blocks.
+                    items:
+                      type: string
+                    minItems: 1
+                    type: array
+                  gateway:
+                    description: The gateway of the default route.
+                    minLength: 1
+                    type: string
+                  metric:
+                    default: 100
+                    description: The metric of that route. Lower is preferred.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  prefix:
+                    description: The length of their network's prefix.
+                    format: int32
+                    maximum: 128
+                    minimum: 1
+                    type: integer
+                required:
+                - addresses
+                - metric
+                - prefix
+                type: object
+              ipv6Config:
+                description: The IPv6 addresses for machines. They become an InClusterIPPool.
+                properties:
+                  addresses:
+                    description: Addresses, ranges such as 192.0.2.10-192.0.2.50, or CIDR blocks.
+                    items:
+                      type: string
+                    minItems: 1
+                    type: array
+                  gateway:
+                    description: The gateway of the default route.
+                    minLength: 1
+                    type: string
+                  metric:
+                    default: 100
+                    description: The metric of that route. Lower is preferred.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  prefix:
+                    description: The length of their network's prefix.
+                    format: int32
+                    maximum: 128
+                    minimum: 1
+                    type: integer
+                required:
+                - addresses
+                - metric
+                - prefix
+                type: object
+              schedulerHints:
+                description: Limits on placement.
+                properties:
+                  memoryAdjustment:
+                    description: >-
+                      The percentage of a node's memory that its guests may be given; 100 by default.
+                      With 0, other guests do not count.
+                    format: int64
+                    minimum: 0
+                    type: integer
+                type: object
+            required:
+            - dnsServers
+            type: object
+          status:
+            description: What the provider has found out.
+            properties:
+              conditions:
+                description: The object's state.
+                items:
+                  description: |-
+                    A condition in the shape of contract v1beta1. Give a status a list of these, under `conditions` or
+                    `deprecated.v1beta1.conditions`, only to match an existing CRD: the host fills it in.
+                  properties:
+                    lastTransitionTime:
+                      description: When the status last changed.
+                      format: date-time
+                      type: string
+                    message:
+                      description: The cause in full.
+                      type: string
+                    reason:
+                      description: The cause in one word.
+                      type: string
+                    severity:
+                      description: Error, Warning or Info, while it is False.
+                      type: string
+                    status:
+                      description: True, False or Unknown.
+                      type: string
+                    type:
+                      description: What it is about.
+                      type: string
+                  required:
+                  - type
+                  - status
+                  type: object
+                type: array
+              failureDomains:
+                description: Where machines can be placed.
+                items:
+                  properties:
+                    attributes:
+                      additionalProperties:
+                        type: string
+                      type: object
+                    controlPlane:
+                      description: Whether control-plane machines may go there.
+                      type: boolean
+                    name:
+                      description: What a Machine's spec.failureDomain names.
+                      maxLength: 256
+                      minLength: 1
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 100
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              failureMessage:
+                description: Not used.
+                type: string
+              failureReason:
+                description: Not used.
+                type: string
+              inClusterIpPoolRef:
+                description: The pools that were made from the spec.
+                items:
+                  properties:
+                    name:
+                      default: ""
+                      description: The object's name.
+                      type: string
+                  type: object
+                type: array
+              initialization:
+                properties:
+                  provisioned:
+                    description: True once the infrastructure has been ready. It stays true.
+                    type: boolean
+                type: object
+              nodeLocations:
+                description: Where the cluster's VMs are.
+                properties:
+                  controlPlane:
+                    description: The machines of the control plane.
+                    items:
+                      properties:
+                        machine:
+                          description: The ProxmoxMachine.
+                          properties:
+                            name:
+                              default: ""
+                              description: The object's name.
+                              type: string
+                          type: object
+                        node:
+                          description: The node that has its VM.
+                          type: string
+                      required:
+                      - machine
+                      - node
+                      type: object
+                    type: array
+                  workers:
+                    description: The others.
+                    items:
+                      properties:
+                        machine:
+                          description: The ProxmoxMachine.
+                          properties:
+                            name:
+                              default: ""
+                              description: The object's name.
+                              type: string
+                          type: object
+                        node:
+                          description: The node that has its VM.
+                          type: string
+                      required:
+                      - machine
+                      - node
+                      type: object
+                    type: array
+                type: object
+              ready:
+                default: false
+                description: True once the infrastructure has been ready.
+                type: boolean
+              v1beta2:
+                properties:
+                  conditions:
+                    description: The object's state, with Ready as its summary.
+                    items:
+                      properties:
+                        lastTransitionTime:
+                          format: date-time
+                          type: string
+                        message:
+                          maxLength: 32768
+                          type: string
+                        observedGeneration:
+                          format: int64
+                          minimum: 0
+                          type: integer
+                        reason:
+                          description: The cause in one word.
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        status:
+                          enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                          type: string
+                        type:
+                          maxLength: 316
+                          type: string
+                      required:
+                      - lastTransitionTime
+                      - message
+                      - reason
+                      - status
+                      - type
+                      type: object
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - type
+                    x-kubernetes-list-type: map
+                type: object
+            type: object
+        type: object
+    served: true
+    storage: false
+    subresources:
+      status: {}

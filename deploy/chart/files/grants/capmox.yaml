@@ -1,0 +1,1 @@
+../../../../plugins/capmox/grant.yaml
