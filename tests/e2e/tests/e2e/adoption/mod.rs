@@ -132,7 +132,11 @@ async fn is_refused_unless_the_plan_finds_no_change(toy: &Toy, cluster: &Cluster
     answer(&webhooks).await?;
 
     toy.plan(json!({"status": 503})).await?;
-    assert!(refusal(kube, &[]).await.contains("or pass --allow-unchecked"));
+    let refused = refusal(kube, &[]).await;
+    assert!(
+        refused.contains("/m: the plugin would not find it ready") && refused.contains("--allow-unchecked"),
+        "{refused}"
+    );
     toy.plan(json!({"status": 0})).await?;
     cluster.set_paused(true).await?;
     let allowed = UPSTREAM.adopt(kube, &["--dry-run", "--allow-unchecked"]).await?.plan;
@@ -156,15 +160,14 @@ async fn a_fleet_is_adopted_guarded_against_upstreams_return_and_handed_back() -
 
     is_refused_until_upstream_is_out_of_the_way(&toy).await?;
     is_refused_unless_the_plan_finds_no_change(&toy, &cluster).await?;
-    let (before, rehearsal) = (crd_generations(kube).await?, UPSTREAM.adopt(kube, &["--dry-run"]).await?);
+    // Nothing converts the old disk now, so it is not known that it never worked.
+    assert!(refusal(kube, &["--dry-run"]).await.contains("/old: the plugin would not find it ready"));
+    let (before, rehearsal) =
+        (crd_generations(kube).await?, UPSTREAM.adopt(kube, &["--dry-run", "--allow-unchecked"]).await?);
     assert_eq!(crd_generations(kube).await?, before);
     assert_eq!(rehearsal.grant[0]["spec"]["settings"], json!({"defaultZone": "south"}));
     assert_eq!(rehearsal.grant[0]["spec"]["endpoints"][0]["port"], toy.grant()?[0]["spec"]["endpoints"][0]["port"]);
-    assert!(
-        rehearsal.plan.contains("(context testbed)") && rehearsal.plan.contains("no server would be changed"),
-        "{}",
-        rehearsal.plan
-    );
+    assert!(rehearsal.plan.contains("(context testbed)") && !rehearsal.plan.contains("/m: "), "{}", rehearsal.plan);
     let mut for_another_cloud = rehearsal.grant[0].clone();
     for_another_cloud["spec"]["endpoints"][0]["host"] = json!("another.example");
     kube.apply(&for_another_cloud).await?;
@@ -174,7 +177,7 @@ async fn a_fleet_is_adopted_guarded_against_upstreams_return_and_handed_back() -
     assert!(ready_message(&toy.reason(GRANT, "toy", "KindTaken").await?).contains("run `capwasm adopt toy`"));
 
     kube.create(&left_by_an_interrupted_install()).await?;
-    UPSTREAM.adopt(kube, &[]).await?;
+    UPSTREAM.adopt(kube, &["--allow-unchecked"]).await?;
     host.watching(toy.reason(GRANT, "toy", "Running")).await?;
     for kind in ["ToyDisk", "ToyClusterTemplate"] {
         kube.wait_for(CRD, name(&crd(kind, &[])), |crd| crd["status"]["storedVersions"] == json!(["v1alpha1"])).await?;
