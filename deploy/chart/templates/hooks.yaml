@@ -78,3 +78,14 @@ spec:
           terminationMessagePolicy: FallbackToLogsOnError
         {{- end }}
 {{- end }}
+---
+# Kubernetes may make the aggregated role again, without Helm's labels, if that is deleted together with its parts. The
+# next install would then fail. For a hook of the same name, Helm deletes what is there, and then the hook.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: capwasm
+  annotations:
+    helm.sh/hook: post-delete
+    helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
+    helm.sh/hook-weight: "2"
