@@ -1,9 +1,9 @@
 //! The host, as Helm runs it.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use capwasm_artifacts::build;
 use capwasm_e2e::manual;
-use capwasm_testbed::{CRD, name};
+use capwasm_testbed::CRD;
 use serde_json::json;
 
 use crate::image;
@@ -77,16 +77,16 @@ pub async fn run_python(world: &World) -> Result<()> {
     }
     let kinds = ["Cluster", "ClusterTemplate", "Machine", "MachineTemplate"];
     let values = json!({
+        "image": {"repository": "registry.example/capwasm"},
         "replicas": 1,
         "providers": {"adder": {"kinds": kinds.map(|kind| format!("Adder{kind}.infrastructure.cluster.x-k8s.io"))}},
         "extraPlugins": {"adder": {"volume": {"persistentVolumeClaim": {"claimName": "plugins"}}}},
     });
     world.shell.write("python.yaml", values.to_string())?;
-    let upgrade = "helm upgrade capwasm ~/.local/lib/capwasm/deploy/chart --namespace capwasm-system";
-    world.shell.run(&format!("{upgrade} --values values.yaml --values python.yaml")).await?;
-    let pods = world.settled().await?;
-    let reason = world.judge_again("adder").await?;
-    ensure!(reason == "Running", "{} says {reason}", name(&pods[0]));
+    let install = "helm install capwasm ~/.local/lib/capwasm/deploy/chart --namespace capwasm-system --force-conflicts";
+    world.shell.run(&format!("{install} --values python.yaml")).await?;
+    world.settled().await?;
+    assert_eq!(world.judge_again("adder").await?, "Running");
     Ok(())
 }
 

@@ -69,7 +69,7 @@ inside() {
     local tools=$1 directory controllers
     (($$ == 1)) || { echo "error: --inside is for this script's own use" >&2 && exit 2; }
     for directory in /var/{cache,lib,log,tmp}; do
-        mount --no-mtab --types tmpfs tmpfs $directory
+        mount --no-mtab --types tmpfs tmpfs "$directory"
     done
     # buildah starts itself again with an empty environment, so a variable would not find its libraries.
     ldconfig -X -C /var/cache/libraries "$tools"/../lib/*-linux-gnu
@@ -96,6 +96,8 @@ inside() {
 
     hostname node
     ip link set lo up
+    # The same as SERVERS in network.rs.
+    ip address add 203.0.113.1/32 dev lo
     ip link add pods up type bridge
     ip address add $address/24 dev pods
     # For the addresses of Services, which kube-proxy translates.

@@ -31,7 +31,6 @@ async fn story(world: &mut World) -> Result<()> {
     step("install from nothing with the chart", chart::install(world)).await?;
     step("upgrade the chart under admission requests", chart::upgrade(world)).await?;
     let kept = step("create and delete clusters under an arbitrary UID", chart::run_clusters(world)).await?;
-    step("run a plugin in Python", chart::run_python(world)).await?;
     step("uninstall the chart", chart::uninstall(world, &kept)).await?;
 
     step("install the manifests", manifests::install(world)).await?;
@@ -39,7 +38,9 @@ async fn story(world: &mut World) -> Result<()> {
     step("add a plugin and upgrade under admission requests", manifests::patch_and_upgrade(world)).await?;
     step("restart while the registry is out", manifests::restart_without_registry(world)).await?;
     step("drop the pods' connections silently", manifests::lose_connections(world, &kept)).await?;
-    step("uninstall the manifests", manifests::uninstall(world, &kept)).await
+    step("uninstall the manifests", manifests::uninstall(world, &kept)).await?;
+
+    step("install the chart again, with a plugin in Python", chart::run_python(world)).await
 }
 
 async fn step<T>(title: &'static str, work: impl Future<Output = Result<T>>) -> Result<T> {

@@ -1,5 +1,6 @@
 //! The node's network: names, a registry, the way to the simulator, and connections that die.
 
+use std::net::Ipv4Addr;
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -8,13 +9,15 @@ use capwasm_testbed::{Identity, Process, Task, log_dir, wait};
 use serde_json::json;
 use tokio::net::{TcpListener, TcpStream, UdpSocket};
 
-use crate::node::{self, NODE};
+use crate::node::{self, NODE, PODS};
 
+/// The address of the registry and the simulator. The host would not let a name lead a plugin to the API server's.
+const SERVERS: Ipv4Addr = Ipv4Addr::new(203, 0, 113, 1);
 /// Where pods reach the simulator.
 pub const CLOUD_HOST: &str = "cloud.example";
 pub const CLOUD_PORT: u16 = 8080;
 
-/// A name server for which every name under `example` is the node, and no other exists.
+/// A name server for which every name under `example` has that address, and no other exists.
 pub fn serve_names() -> Task {
     Task::spawn(async {
         let (socket, mut query) = (UdpSocket::bind((NODE, 53)).await.expect("port 53 is free"), [0; 512]);
@@ -38,7 +41,7 @@ fn answer(query: &[u8]) -> Option<Vec<u8>> {
     let flags = [0x85, 0x80 | if exists { 0 } else { NO_SUCH_NAME }];
     let mut reply = [&query[..2], &flags, &[0, 1, 0, has_answer.into(), 0, 0, 0, 0], question].concat();
     if has_answer {
-        reply.extend([question, &60_u32.to_be_bytes(), &[0, 4], &NODE.octets()].concat());
+        reply.extend([question, &60_u32.to_be_bytes(), &[0, 4], &SERVERS.octets()].concat());
     }
     Some(reply)
 }
@@ -47,7 +50,7 @@ fn answer(query: &[u8]) -> Option<Vec<u8>> {
 pub fn forward_to(simulator: &str) -> Result<Task> {
     let target = simulator.strip_prefix("http://").context("the simulator speaks plain HTTP")?.to_owned();
     Ok(Task::spawn(async move {
-        let listener = TcpListener::bind((NODE, CLOUD_PORT)).await.expect("the port is free");
+        let listener = TcpListener::bind((SERVERS, CLOUD_PORT)).await.expect("the port is free");
         while let Ok((mut pod, _)) = listener.accept().await {
             let target = target.clone();
             tokio::spawn(async move {
@@ -64,14 +67,14 @@ pub async fn start_registry(authority: &Identity) -> Result<Process> {
     let configuration = json!({
         "version": 0.1,
         "storage": {"filesystem": {"rootdirectory": "/var/lib/registry"}},
-        "http": {"addr": format!("{NODE}:443"), "tls": tls},
+        "http": {"addr": format!("{SERVERS}:443"), "tls": tls},
     });
     let mut command = Command::new("docker-registry");
     command.arg("serve").arg(node::configuration("registry.json", &configuration)?);
     let registry = node::daemon(command)?;
     wait::until("the registry", || async {
         registry.ensure_running()?;
-        Ok(TcpStream::connect((NODE, 443)).await?)
+        Ok(TcpStream::connect((SERVERS, 443)).await?)
     })
     .await?;
     Ok(registry)
@@ -84,7 +87,7 @@ pub async fn forget_connections(shell: &Shell) -> Result<()> {
         "table ip silence {{
             chain judge {{
                 ct original ip saddr {NODE} return
-                ct original ip saddr != 192.0.2.0/24 return
+                ct original ip saddr != {PODS} return
                 tcp flags & (syn | ack) == syn ct mark set 1
                 meta l4proto tcp ct mark != 1 drop
             }}

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 /// The address of the bridge that confine.sh makes.
 pub const NODE: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 1);
-const PODS: &str = "192.0.2.0/24";
+pub const PODS: &str = "192.0.2.0/24";
 pub const PAUSE_IMAGE: &str = "registry.example/pause:1";
 /// Beside those that the testbed runs.
 const CONTROLLERS: &str = "--controllers=deployment-controller,replicaset-controller,job-controller,\
