@@ -57,7 +57,8 @@ pub async fn by_clusterctl(fleet: &Fleet, management: &mut Management) -> Result
 async fn wait_for_admission(management: &Management) -> Result<()> {
     wait::until("the webhooks to be registered again", || async {
         let validating: Value = management.kube.get("ValidatingWebhookConfiguration", "capwasm").await?;
-        ensure!(items(&validating["webhooks"]).len() == SHIPPED.len(), "{validating}");
+        // One more is the host's own, for grants.
+        ensure!(items(&validating["webhooks"]).len() == SHIPPED.len() + 1, "{validating}");
         Ok(())
     })
     .await

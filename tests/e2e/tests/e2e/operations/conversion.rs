@@ -60,8 +60,9 @@ async fn objects_stored_in_an_older_version_are_reconciled_and_outlive_the_webho
     toy.kube.delete("WasmProvider", "toy").await?;
     host.restart().await?;
     toy.kube.wait_for(CRD, DISKS, |crd| crd["spec"]["conversion"] == json!({"strategy": "None"})).await?;
+    let is_for_grants = |entry: &Value| entry["name"] == "wasm.cluster.x-k8s.io";
     for kind in ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"] {
-        toy.kube.wait_for(kind, "capwasm", |configuration| items(&configuration["webhooks"]).is_empty()).await?;
+        toy.kube.wait_for(kind, "capwasm", |found| items(&found["webhooks"]).iter().all(is_for_grants)).await?;
     }
     host.terminate().await?;
 
