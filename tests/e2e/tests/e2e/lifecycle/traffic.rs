@@ -21,7 +21,9 @@ async fn each_mutating_call_leaves_one_audit_line_and_a_read_leaves_none() -> Re
     let (mut lines, journal) = (logged(&host, "audit"), site.journal().await?);
     assert!(lines.iter().all(|line| line.contains("toy") && line.contains(site.kube.namespace())), "{lines:#?}");
     let count = |words: &str| lines.iter().filter(|line| line.contains(words)).count();
-    let mutations = journal.iter().filter(|request| !text(&request["call"]).starts_with("List")).count();
+    // The login is a POST, which the grant lists as a read.
+    let is_read = |call: &str| call.starts_with("List") || call == "Login";
+    let mutations = journal.iter().filter(|request| !is_read(text(&request["call"]))).count();
     assert_eq!(count(&site.cloud.endpoint), mutations, "{lines:#?}");
     for (method, path) in [("POST", "servers"), ("PATCH", "servers/"), ("DELETE", "servers/"), ("DELETE", "disks/")] {
         assert_eq!(count(&format!("{method} {}/{path}", site.cloud.endpoint)), 1, "{method} {path} in {lines:#?}");
