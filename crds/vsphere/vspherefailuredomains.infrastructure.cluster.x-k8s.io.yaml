@@ -83,7 +83,12 @@ spec:
                     minLength: 1
                     type: string
                   datastore:
-                    description: Replaces a machine's datastore.
+                    description: Replaces a machine's datastore or datastore cluster.
+                    maxLength: 2048
+                    minLength: 1
+                    type: string
+                  datastoreCluster:
+                    description: Replaces a machine's datastore with a datastore cluster.
                     maxLength: 2048
                     minLength: 1
                     type: string
@@ -352,7 +357,11 @@ spec:
                     maxLength: 2048
                     type: string
                   datastore:
-                    description: Replaces a machine's datastore.
+                    description: Replaces a machine's datastore or datastore cluster.
+                    maxLength: 2048
+                    type: string
+                  datastoreCluster:
+                    description: Replaces a machine's datastore with a datastore cluster.
                     maxLength: 2048
                     type: string
                   hosts:

@@ -82,6 +82,13 @@ spec:
                         - fullClone
                         - linkedClone
                         type: string
+                      contentLibrary:
+                        description: >-
+                          The name or ID of the content library that holds the template, as an OVF
+                          package or a VM template.
+                        maxLength: 1024
+                        minLength: 1
+                        type: string
                       cryptoKeyID:
                         description: The key provider from which the VM's encryption key is generated.
                         maxLength: 128
@@ -138,6 +145,11 @@ spec:
                         description: >-
                           The datastore's name, path or object ID. Defaults to one that suits the storage
                           policy, or else the only one.
+                        maxLength: 2048
+                        minLength: 1
+                        type: string
+                      datastoreCluster:
+                        description: "In place of datastore: the name, path or object ID of a datastore cluster, in which Storage DRS picks one."
                         maxLength: 2048
                         minLength: 1
                         type: string
@@ -576,7 +588,9 @@ spec:
                         maxItems: 128
                         type: array
                       template:
-                        description: "The VM or template to clone: its name, inventory path, object ID or instance UUID."
+                        description: |-
+                          The VM or template to clone: its name, inventory path, object ID or instance UUID. With contentLibrary, the name
+                          or ID of an item there.
                         maxLength: 2048
                         minLength: 1
                         type: string
@@ -720,6 +734,12 @@ spec:
                       cloneMode:
                         description: linkedClone or fullClone.
                         type: string
+                      contentLibrary:
+                        description: >-
+                          The name or ID of the content library that holds the template, as an OVF
+                          package or a VM template.
+                        maxLength: 1024
+                        type: string
                       cryptoKeyID:
                         description: The key provider from which the VM's encryption key is generated.
                         maxLength: 128
@@ -771,6 +791,10 @@ spec:
                         description: >-
                           The datastore's name, path or object ID. Defaults to one that suits the storage
                           policy, or else the only one.
+                        maxLength: 2048
+                        type: string
+                      datastoreCluster:
+                        description: "In place of datastore: the name, path or object ID of a datastore cluster, in which Storage DRS picks one."
                         maxLength: 2048
                         type: string
                       diskGiB:
@@ -1172,7 +1196,9 @@ spec:
                         maxItems: 128
                         type: array
                       template:
-                        description: "The VM or template to clone: its name, inventory path, object ID or instance UUID."
+                        description: |-
+                          The VM or template to clone: its name, inventory path, object ID or instance UUID. With contentLibrary, the name
+                          or ID of an item there.
                         maxLength: 2048
                         type: string
                       thumbprint:

@@ -88,6 +88,13 @@ spec:
                 - fullClone
                 - linkedClone
                 type: string
+              contentLibrary:
+                description: >-
+                  The name or ID of the content library that holds the template, as an OVF
+                  package or a VM template.
+                maxLength: 1024
+                minLength: 1
+                type: string
               cryptoKeyID:
                 description: The key provider from which the VM's encryption key is generated.
                 maxLength: 128
@@ -144,6 +151,11 @@ spec:
                 description: >-
                   The datastore's name, path or object ID. Defaults to one that suits the storage
                   policy, or else the only one.
+                maxLength: 2048
+                minLength: 1
+                type: string
+              datastoreCluster:
+                description: "In place of datastore: the name, path or object ID of a datastore cluster, in which Storage DRS picks one."
                 maxLength: 2048
                 minLength: 1
                 type: string
@@ -565,7 +577,9 @@ spec:
                 maxItems: 128
                 type: array
               template:
-                description: "The VM or template to clone: its name, inventory path, object ID or instance UUID."
+                description: |-
+                  The VM or template to clone: its name, inventory path, object ID or instance UUID. With contentLibrary, the name
+                  or ID of an item there.
                 maxLength: 2048
                 minLength: 1
                 type: string
@@ -592,6 +606,9 @@ spec:
                 enum:
                 - fullClone
                 - linkedClone
+                type: string
+              computeCluster:
+                description: "For a control-plane VM with failure domains: the ID of the compute cluster on which it needs a cluster module."
                 type: string
               conditions:
                 description: The object's state, with Ready as its summary.
@@ -843,6 +860,12 @@ spec:
               cloneMode:
                 description: linkedClone or fullClone.
                 type: string
+              contentLibrary:
+                description: >-
+                  The name or ID of the content library that holds the template, as an OVF
+                  package or a VM template.
+                maxLength: 1024
+                type: string
               cryptoKeyID:
                 description: The key provider from which the VM's encryption key is generated.
                 maxLength: 128
@@ -894,6 +917,10 @@ spec:
                 description: >-
                   The datastore's name, path or object ID. Defaults to one that suits the storage
                   policy, or else the only one.
+                maxLength: 2048
+                type: string
+              datastoreCluster:
+                description: "In place of datastore: the name, path or object ID of a datastore cluster, in which Storage DRS picks one."
                 maxLength: 2048
                 type: string
               diskGiB:
@@ -1278,7 +1305,9 @@ spec:
                 maxItems: 128
                 type: array
               template:
-                description: "The VM or template to clone: its name, inventory path, object ID or instance UUID."
+                description: |-
+                  The VM or template to clone: its name, inventory path, object ID or instance UUID. With contentLibrary, the name
+                  or ID of an item there.
                 maxLength: 2048
                 type: string
               thumbprint:
@@ -1300,6 +1329,9 @@ spec:
                 type: array
               cloneMode:
                 description: linkedClone or fullClone.
+                type: string
+              computeCluster:
+                description: "For a control-plane VM with failure domains: the ID of the compute cluster on which it needs a cluster module."
                 type: string
               conditions:
                 description: The object's state, in the older form.

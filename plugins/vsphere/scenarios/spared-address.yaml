@@ -4,6 +4,7 @@ include: [shared/vcenter.yaml]
 ipam:
   nodes: {first: 198.51.100.10, size: 5, prefix: 24, gateway: 198.51.100.1}
 skip: {conformance: addresses.yaml makes the same resources.}
+mayRemain: [server/m1, IPAddressClaim/m1-0-0]
 steps:
   - load: shared/cluster.yaml
   - load:

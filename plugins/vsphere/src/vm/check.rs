@@ -40,8 +40,9 @@ pub fn new_vm<K: Resource>(
     networks(spec, checker)?;
     let (Some(folder), Some(pool)) = (&folder, &pool) else { return Ok(()) };
     checker.privileges("spec.resourcePool", "the resource pool", &[pool], &["Resource.AssignVMToPool"])?;
+    let is_deployed = matches!(source, Some(Source::Ovf(_)));
     // A VM inherits from both.
-    checker.privileges("spec.folder", "the folder", &[folder, pool], &privileges_on_vm(spec, grows_disks))
+    checker.privileges("spec.folder", "the folder", &[folder, pool], &privileges_on_vm(spec, is_deployed, grows_disks))
 }
 
 pub fn datacenter(checker: &mut Checker) -> Result<Option<Ref>> {
@@ -135,11 +136,11 @@ fn datastores(spec: &CloneSpec, vm: Option<NewVm>, checker: &mut Checker) -> Res
     Ok(())
 }
 
-fn privileges_on_vm(spec: &CloneSpec, grows_disks: bool) -> Vec<&'static str> {
+fn privileges_on_vm(spec: &CloneSpec, is_deployed: bool, grows_disks: bool) -> Vec<&'static str> {
     let has_resources = spec.resources.is_some() || !spec.pci_devices.is_empty();
     let is_encrypted = spec.crypto_key_id.is_some();
     let privileges = [
-        (true, "VirtualMachine.Inventory.CreateFromExisting"),
+        (!is_deployed, "VirtualMachine.Inventory.CreateFromExisting"),
         (true, "VirtualMachine.Inventory.Delete"),
         (true, "VirtualMachine.Interact.PowerOn"),
         (true, "VirtualMachine.Interact.PowerOff"),
@@ -153,7 +154,7 @@ fn privileges_on_vm(spec: &CloneSpec, grows_disks: bool) -> Vec<&'static str> {
         (true, "VApp.ApplicationConfig"),
         (grows_disks, "VirtualMachine.Config.DiskExtend"),
         (grows_disks || spec.storage_policy_name.is_some(), "VirtualMachine.Config.EditDevice"),
-        (!spec.data_disks.is_empty(), "VirtualMachine.Config.AddNewDisk"),
+        (is_deployed || !spec.data_disks.is_empty(), "VirtualMachine.Config.AddNewDisk"),
         (has_resources, "VirtualMachine.Config.Resource"),
         (spec.hardware_version.is_some(), "VirtualMachine.Config.UpgradeVirtualHardware"),
         (is_encrypted, "Cryptographer.EncryptNew"),
