@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 
-use crate::scaffold::project::{Project, skips_only_on_purpose};
+use crate::scaffold::project::Project;
 use crate::scaffold::tutorial;
 
 /// A place for a project, with Go on its path.
@@ -48,7 +48,7 @@ pub fn project() -> &'static Project {
 fn it_passes_conformance_and_the_sweep_and_a_field_that_is_added_reaches_its_crd() -> Result<()> {
     let printed = &followed().1;
     assert!(printed.contains("sweep (") && printed.contains("4 passed, 0 failed"), "{printed}");
-    assert!(skips_only_on_purpose(printed), "{printed}");
+    assert!(!printed.contains("skipped"), "{printed}");
     let described = project().capwasm(&["plugin", "inspect", "gopher.wasm", "-o", "json"])?;
     assert!(described.contains("What the server boots from"), "{described}");
     Ok(())

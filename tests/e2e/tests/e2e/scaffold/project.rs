@@ -78,8 +78,3 @@ impl Project {
         self.run("capwasm", arguments)
     }
 }
-
-/// Whether `plugin test` left out nothing but what read-only.yaml asks it to.
-pub fn skips_only_on_purpose(printed: &str) -> bool {
-    printed.lines().all(|line| !line.contains("skipped") || line.ends_with("it abandons a server on purpose"))
-}

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 
-use crate::scaffold::project::{Project, skips_only_on_purpose};
+use crate::scaffold::project::Project;
 
 /// Generated and built, and compiled into the shared cache.
 pub fn project() -> &'static Project {
@@ -32,7 +32,7 @@ fn create() -> Result<Project> {
 #[test]
 fn it_passes_conformance_and_the_sweep_as_it_is() -> Result<()> {
     let printed = project().capwasm(&["plugin", "test", "adder.wasm", "scenarios", "--sweep", "--quick"])?;
-    assert!(printed.contains("sweep (") && skips_only_on_purpose(&printed), "{printed}");
+    assert!(printed.contains("sweep") && !printed.contains("skipped"), "{printed}");
     Ok(())
 }
 

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 
-use crate::scaffold::project::{Project, skips_only_on_purpose};
+use crate::scaffold::project::Project;
 use crate::scaffold::tutorial;
 
 /// As the tutorial's first section leaves it.
@@ -30,7 +30,7 @@ fn create() -> Result<Project> {
 fn it_passes_conformance_and_the_sweep_as_it_is() -> Result<()> {
     let printed = tutorial::follow(tutorial::TEST, project())?;
     assert!(printed.contains("AcmeMachineTemplate") && printed.contains("sweep"), "{printed}");
-    assert!(skips_only_on_purpose(&printed), "{printed}");
+    assert!(!printed.contains("skipped"), "{printed}");
     Ok(())
 }
 
