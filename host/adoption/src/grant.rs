@@ -61,6 +61,9 @@ pub fn servers<'a>(
             let named = grant.secrets_named_by(object).into_iter();
             let mut secrets: Vec<_> =
                 named.filter_map(|(_, namespace, name)| survey.secret(&namespace, &name)).collect();
+            if grant.secrets_named_by(object).is_empty() {
+                secrets.extend(controller_wide(survey, grant));
+            }
             if secrets.is_empty() {
                 secrets.push(&Value::Null);
             }
@@ -71,7 +74,33 @@ pub fn servers<'a>(
     servers
 }
 
+/// The Secrets that serve objects which name none.
+fn controller_wide<'a>(survey: &'a Survey, grant: &GrantSpec) -> Vec<&'a Value> {
+    grant.secrets.iter().filter_map(|rule| survey.secret(rule.namespace.as_ref()?, rule.name.as_ref()?)).collect()
+}
+
+/// A controller whose own Secret names a server may have used that one, whatever an object's Secret says.
+fn note_other_servers(survey: &Survey, grant: &GrantSpec, plan: &mut Plan) {
+    for secret in controller_wide(survey, grant) {
+        let is_elsewhere = |(object, place, found): &(&Value, &str, Result<Endpoint, String>)| {
+            let sources = survey.predecessor.endpoints.iter().filter(|source| source.url == *place);
+            let mut wide = sources.filter_map(|source| endpoint(source, object, secret)?.ok());
+            found.as_ref().is_ok_and(|own| wide.any(|wide| origin(&wide) != origin(own)))
+        };
+        let objects = servers(survey, grant, survey.watched()).into_iter().filter(is_elsewhere);
+        let objects = some_of(objects.map(|(object, ..)| object.key()));
+        if !objects.is_empty() {
+            plan.notes.push(format!(
+                "{objects} will use another server than the one in {}. If upstream made the machines at that one, \
+                 correct the Secret that each names first",
+                secret.key()
+            ));
+        }
+    }
+}
+
 fn add_endpoints(survey: &Survey, grant: &mut GrantSpec, plan: &mut Plan) {
+    note_other_servers(survey, grant, plan);
     for (object, place, found) in servers(survey, grant, survey.watched()) {
         // The text is not shown, since it may come from a Secret.
         let Ok(found) = found else {
@@ -195,6 +224,21 @@ mod tests {
         assert_eq!([0, 1].map(|rule| &grant["secrets"][rule]["usedBy"]), [&json!(["team"]); 2]);
         let notes = plan.notes.join("\n");
         assert!(notes.contains("spec.server is no URL") && !notes.contains("hunter2"), "{notes}");
+    }
+
+    #[test]
+    fn a_controller_wide_secret_names_the_server_of_objects_without_one_and_a_difference_is_pointed_out() {
+        let (mut survey, url) =
+            (fixtures::survey(), |host| json!({"url": base64::prelude::BASE64_STANDARD.encode(host)}));
+        fixtures::add_secret(&mut survey, "old-system", "global", url("wide.example"));
+        let (grant, plan) = grant_for(&survey);
+        assert!(
+            grant["endpoints"].to_string().contains("wide.example") && !plan.to_string().contains("another server")
+        );
+
+        survey.kinds[0].objects.push(fixtures::object(json!({"keys": {"name": "keys", "namespace": "shared"}})));
+        fixtures::add_secret(&mut survey, "shared", "keys", url("own.example"));
+        assert!(grant_for(&survey).1.to_string().contains("will use another server than the one in"));
     }
 
     #[test]

@@ -6,7 +6,7 @@ use crate::{Allowed, crds, credentials, items, objects, some_of, text};
 use capwasm_contract::{ObjectExt, names};
 use capwasm_descriptor::Role;
 use capwasm_operator::Origin;
-use capwasm_runtime::Part;
+use capwasm_runtime::{Part, release_patch};
 use serde_json::{Value, json};
 
 pub fn plan(survey: &Survey, allowed: Allowed) -> Plan {
@@ -38,6 +38,7 @@ pub fn plan(survey: &Survey, allowed: Allowed) -> Plan {
             .push(format!("upstream's credentials have nowhere to go: `kubectl create namespace {namespace}`"));
     }
     credentials::hand_back(survey, &mut plan);
+    plan.step("Remove the plugin's finalizer from its IPAddressClaims".to_owned(), released_claims(survey));
     // The host takes these off by itself, if it is up.
     for configuration in &survey.webhook_configurations {
         plan.step(format!("Take the plugin out of {}", configuration.key()), without_entry(configuration, plugin));
@@ -88,6 +89,19 @@ fn unfinished_machines(survey: &Survey, kinds: &[&StoredKind]) -> Option<String>
             "{}: still being made or deleted. Let the plugin finish, or pass --allow-unfinished and check their servers",
             some_of(unfinished)
         )
+    })
+}
+
+/// With that finalizer, an address would never return to its pool. Only claims of the plugin's own objects are touched.
+fn released_claims(survey: &Survey) -> impl Iterator<Item = Write> {
+    let is_own = |owner: &Value| survey.objects().any(|object| object["metadata"]["uid"] == owner["uid"]);
+    let claims = survey
+        .address_claims
+        .iter()
+        .filter(move |claim| items(&claim["metadata"]["ownerReferences"]).iter().any(is_own));
+    claims.filter_map(|claim| {
+        let patch = release_patch(claim, |one| Some(one) == survey.predecessor.unknown_claim_finalizer.as_deref())?;
+        Some(Write::new(claim, Action::Patch(Part::Main, patch)))
     })
 }
 

@@ -52,6 +52,8 @@ pub struct Survey {
     pub argo_applications: Vec<Value>,
     /// Those that the plan needs, by namespace and name.
     pub secrets: BTreeMap<(String, String), Value>,
+    /// The IPAddressClaims, if the plugin gives them a finalizer that upstream would not remove.
+    pub address_claims: Vec<Value>,
     pub wasm_provider: Option<Value>,
     pub lease_role: Option<Value>,
 }
@@ -191,6 +193,9 @@ impl Survey {
         }
         for kind in ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"] {
             self.webhook_configurations.extend(all("admissionregistration.k8s.io/v1", kind, None).await?);
+        }
+        if self.predecessor.unknown_claim_finalizer.is_some() {
+            self.address_claims = all("ipam.cluster.x-k8s.io/v1beta2", "IPAddressClaim", None).await?;
         }
         self.operator_providers = all("operator.cluster.x-k8s.io/v1alpha2", "InfrastructureProvider", None).await?;
         self.argo_applications = all("argoproj.io/v1alpha1", "Application", None).await?;
