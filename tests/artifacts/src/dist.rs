@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::{SHIPPED, build, cargo, files, root};
+use crate::{BUILT, build, cargo, files, root};
 
 /// Builds the host, every shipped plugin and their simulators.
 pub fn all() -> Result<Vec<PathBuf>> {
     let mut built = vec![install(&cargo::program(&["--release", "--package=capwasm"])?, "dist/capwasm")?];
-    built.extend(plugins(SHIPPED)?);
-    for name in SHIPPED {
+    built.extend(plugins(BUILT)?);
+    for name in BUILT {
         if root().join("tests/simulators/cmd").join(name).is_dir() {
             built.push(install(&build::simulator(name)?, &format!("dist/simulators/sim-{name}"))?);
         }

@@ -15,8 +15,11 @@ mod process;
 
 use std::path::{Path, PathBuf};
 
-/// The plugins that `make build` puts into `dist/`.
+/// The plugins in `dist/` that can all run in one cluster.
 pub const SHIPPED: &[&str] = &["vsphere", "cloudstack", "ionos", "proxmox", "metal3"];
+
+/// Every plugin that `make build` puts into `dist/`. `capmox` has the kinds of `proxmox`, so it runs only in its place.
+pub const BUILT: &[&str] = &["vsphere", "cloudstack", "ionos", "proxmox", "metal3", "capmox"];
 
 /// `make test` runs one of so many parts of each provider's sweep, and `make sweep` runs them all.
 pub const SWEEP_PARTS: usize = 8;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use capwasm_artifacts::{SHIPPED, plugin, root};
+use capwasm_artifacts::{BUILT, plugin, root};
 use capwasm_e2e::stub;
 
 use crate::{assert_fails, capwasm, documents, printed, write};
@@ -42,12 +42,12 @@ fn an_empty_or_missing_directory_gets_one_line() {
 #[test]
 fn the_committed_crds_are_those_of_the_shipped_plugins() {
     let (plugins, out) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-    for name in SHIPPED {
+    for name in BUILT {
         fs::copy(plugin(name), plugins.path().join(format!("{name}.wasm"))).unwrap();
     }
     printed(&[&"crds", &"--plugin-dir", &plugins.path(), &"--out-dir", &out.path()]);
     let is_stale = |name: &&&str| files(&root().join("crds").join(name)) != files(&out.path().join(name));
-    let stale: Vec<_> = SHIPPED.iter().filter(is_stale).collect();
+    let stale: Vec<_> = BUILT.iter().filter(is_stale).collect();
     assert!(stale.is_empty(), "the folders {stale:?} of crds/ are stale: run `make crds`");
 }
 

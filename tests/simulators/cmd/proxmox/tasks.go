@@ -14,6 +14,8 @@ import (
 const (
 	defaultTaskTime     = time.Second
 	defaultDownloadTime = 3 * time.Second
+	// Such a task only rewrites a file, and clients count on that.
+	defaultConfigTime = 50 * time.Millisecond
 )
 
 type task struct {
@@ -60,6 +62,8 @@ func (c *cluster) run(r *request, w work) (any, error) {
 		duration = plan.Seconds.Duration()
 	} else if w.kind == "download" {
 		duration = defaultDownloadTime
+	} else if w.kind == "qmconfig" {
+		duration = defaultConfigTime
 	}
 	if plan.Failures > 0 {
 		plan.Failures--

@@ -2,6 +2,7 @@
 //!
 //! Each also has `plugins/<name>/grant.yaml` and `examples/<name>/cluster.yaml`, whose variables it supplies.
 
+mod capmox;
 mod cloudstack;
 mod ionos;
 mod metal3;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use async_trait::async_trait;
 
+pub use self::capmox::Capmox;
 pub use self::cloudstack::CloudStack;
 pub use self::ionos::Ionos;
 pub use self::metal3::Metal3;
@@ -30,6 +32,9 @@ pub const ALL: &[&dyn Provider] = &[
     &Proxmox,
     &Metal3,
 ];
+
+/// Those that run only when they are asked for, since each has the kinds of one in [`ALL`].
+pub const ALTERNATIVES: &[&dyn Provider] = &[&Capmox];
 
 /// One provider's part of the testbed.
 #[async_trait]

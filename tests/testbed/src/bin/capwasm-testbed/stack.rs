@@ -18,7 +18,7 @@ pub struct Options {
     plugin_dir: Option<PathBuf>,
     /// Only these providers, separated by commas
     #[arg(long, env = "CAPWASM_PROVIDERS", value_delimiter = ',')]
-    #[arg(value_parser = PossibleValuesParser::new(providers::ALL.iter().map(|provider| provider.name())))]
+    #[arg(value_parser = PossibleValuesParser::new(known().map(|provider| provider.name())))]
     providers: Vec<String>,
 }
 
@@ -31,8 +31,8 @@ pub struct Stack {
 
 impl Options {
     fn providers(&self) -> impl Iterator<Item = &'static dyn Provider> {
-        let wanted = |name: &str| self.providers.is_empty() || self.providers.iter().any(|wanted| wanted == name);
-        providers::ALL.iter().copied().filter(move |provider| wanted(provider.name()))
+        let is_default = |name: &str| self.providers.is_empty() && providers::ALL.iter().any(|one| one.name() == name);
+        known().filter(move |one| is_default(one.name()) || self.providers.iter().any(|wanted| wanted == one.name()))
     }
 
     fn program(&self) -> Result<PathBuf> {
@@ -41,6 +41,11 @@ impl Options {
 
     /// Does what is slow on a new machine, and finds what is missing, before anything starts.
     pub async fn prepare(&self) -> Result<()> {
+        let is_chosen = |name| self.providers().any(|provider| provider.name() == name);
+        ensure!(
+            !(is_chosen("proxmox") && is_chosen("capmox")),
+            "proxmox and capmox have the same kinds; choose one of them"
+        );
         self.program()?;
         tool("kubectl").await?;
         tool("clusterctl").await?;
@@ -56,6 +61,10 @@ impl Options {
         }
         Ok(())
     }
+}
+
+fn known() -> impl Iterator<Item = &'static dyn Provider> {
+    providers::ALL.iter().chain(providers::ALTERNATIVES).copied()
 }
 
 fn existing(file: &Path) -> Result<PathBuf> {
