@@ -65,11 +65,8 @@ pub async fn lose_connections(world: &World, kept: &Kept) -> Result<()> {
         Ok(Timestamp::now())
     });
     let (renewed, paused) = tokio::try_join!(renewed_after(dropped), paused)?;
-    println!(
-        "        the Lease was renewed after {:.0}, and the pause seen after {:.0}",
-        renewed - dropped,
-        paused - dropped
-    );
+    let [renewed, paused] = [renewed, paused].map(|time| time.duration_since(dropped).as_secs());
+    println!("        the Lease was renewed after {renewed} s, and the pause seen after {paused} s");
     renewed_after(Timestamp::now()).await?;
     world.settled().await.map(drop)
 }
