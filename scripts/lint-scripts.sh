@@ -21,8 +21,12 @@ for file in "${python[@]}"; do
 done
 
 # The plugin template is checked as its users would: strictly, and against the bindings of wit/.
-bindings=$(mktemp -d)
-trap 'rm -r "$bindings"' EXIT
-"$bin/componentize-py" --quiet --wit-path wit --world provider bindings "$bindings"
+work=$(mktemp -d)
+trap 'rm -r "$work"' EXIT
+bindings=$work/bindings
+mkdir -p "$work/wit/deps/capwasm-provider"
+cp $template/wit/world.wit "$work/wit"
+cp wit/*.wit "$work/wit/deps/capwasm-provider"
+"$bin/componentize-py" --quiet --wit-path "$work/wit" bindings "$bindings"
 cache=$PWD/target/mypy
 (cd $template && MYPYPATH=$bindings "$bin/mypy" --cache-dir "$cache")
