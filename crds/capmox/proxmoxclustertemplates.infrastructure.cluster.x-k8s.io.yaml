@@ -941,8 +941,6 @@ spec:
           status:
             description: Not used.
             type: object
-        required:
-        - spec
         type: object
     served: true
     storage: false

@@ -1006,8 +1006,6 @@ spec:
             required:
             - template
             type: object
-        required:
-        - spec
         type: object
     served: true
     storage: false

@@ -231,6 +231,7 @@ mod tests {
         let (mut survey, url) =
             (fixtures::survey(), |host| json!({"url": base64::prelude::BASE64_STANDARD.encode(host)}));
         fixtures::add_secret(&mut survey, "old-system", "global", url("wide.example"));
+        survey.kinds[0].objects.push(fixtures::object(json!({})));
         let (grant, plan) = grant_for(&survey);
         assert!(
             grant["endpoints"].to_string().contains("wide.example") && !plan.to_string().contains("another server")
