@@ -276,6 +276,13 @@ spec:
                     description: True once the infrastructure has been ready. It stays true.
                     type: boolean
                 type: object
+              knownModules:
+                description: >-
+                  The IDs that spec.clusterModules last had, by which one that is edited away is
+                  noticed.
+                items:
+                  type: string
+                type: array
               vCenterVersion:
                 description: The version that the vCenter reports.
                 type: string
@@ -470,6 +477,13 @@ spec:
                     description: True once the infrastructure has been ready. It stays true.
                     type: boolean
                 type: object
+              knownModules:
+                description: >-
+                  The IDs that spec.clusterModules last had, by which one that is edited away is
+                  noticed.
+                items:
+                  type: string
+                type: array
               ready:
                 description: True once the infrastructure has been ready.
                 type: boolean

@@ -72,6 +72,9 @@ pub struct ClusterStatus {
     /// The version that the vCenter reports.
     #[serde(rename = "vCenterVersion")]
     pub vcenter_version: Option<String>,
+    /// The IDs that spec.clusterModules last had, by which one that is edited away is noticed.
+    #[serde(default, rename = "knownModules")]
+    pub known_modules: Vec<String>,
     pub deprecated: Option<Deprecated<LegacyStatus>>,
 }
 

@@ -65,12 +65,26 @@ pub fn reconcile(pass: &mut ClusterPass, vcenter: &VCenter) -> Result<()> {
         Err(stop) if must_propagate(&stop) => return Err(stop),
         other => problems.extend(other.err().map(|stop| stop.message)),
     }
+    warn_of_dropped(pass, vcenter)?;
     if problems.is_empty() {
         pass.mark_true(CLUSTER_MODULES_READY, "Ready");
     } else {
         pass.mark_false(CLUSTER_MODULES_READY, "NotReady", problems.join("; "));
         pass.recheck_after_seconds(RETRY_SECONDS);
     }
+    Ok(())
+}
+
+/// A module has no name, so one whose ID has left the spec would stay without anybody knowing.
+fn warn_of_dropped(pass: &mut ClusterPass, vcenter: &VCenter) -> Result<()> {
+    let ids: Vec<_> = pass.object.spec.cluster_modules.iter().map(|module| module.module_uuid.clone()).collect();
+    for id in pass.object.status.known_modules.iter().filter(|id| !ids.contains(id)) {
+        if vcenter.module_members(id)?.is_some() {
+            let message = format!("cluster module {id} is no longer in spec.clusterModules, so it stays in vCenter");
+            log::warning_event("ClusterModuleLeft", &message);
+        }
+    }
+    pass.object.status.known_modules = ids;
     Ok(())
 }
 
