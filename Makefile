@@ -9,7 +9,7 @@ BUILT := CAPWASM_BUILT=1
 
 comma := ,
 SHIPPED := $(patsubst plugins/%/grant.yaml,%,$(wildcard plugins/*/grant.yaml))
-PROVIDERS := $(or $(subst $(comma), ,$(CAPWASM_PROVIDERS)),$(SHIPPED))
+PROVIDERS := $(or $(subst $(comma), ,$(CAPWASM_PROVIDERS)),$(filter-out capmox,$(SHIPPED)))
 
 # `bench` and `soak` need no optimised build when both of these name another.
 DIST := $(if $(and $(CAPWASM_BIN),$(CAPWASM_PLUGIN_DIR)),,build)
@@ -29,7 +29,7 @@ else
 $(error CAPWASM_PROFILE is '$(CAPWASM_PROFILE)', and must be release or debug)
 endif
 
-.PHONY: help demo check test sweep upgrade-test pod-test fuzz build dist install debug-plugins up down bench soak crds lint prerequisites tools stack debug fixtures \
+.PHONY: help demo check test sweep upgrade-test pod-test fuzz build dist install debug-plugins up down bench soak crds docs lint prerequisites tools stack debug fixtures \
 	lint-format lint-rust lint-go lint-scripts
 .NOTPARALLEL:
 
@@ -42,9 +42,11 @@ demo: stack ## Create and delete a cluster on each provider, with real Cluster A
 check: prerequisites lint-format ## Check a change quickly: format, lint, unit tests and the scenarios' steps
 	@$(BUILD) simulators compiled unit-tests
 	@$(MAKE) --no-print-directory lint-rust lint-go lint-scripts
+	@scripts/docs.sh --check
 	@$(BUILT) $(PROGRAM)-artifacts check
 
 test: fixtures ## Run every test, end-to-end included
+	@scripts/docs.sh --check
 	@$(BUILT) $(PROGRAM)-artifacts test
 
 sweep: fixtures ## Run every provider's scenarios with all of the sweep, of which `test` takes a share
@@ -97,6 +99,10 @@ crds: ## Regenerate crds/ from the plugins, and deploy/crd.yaml
 	$(PROGRAM) crds --plugin-dir "$$plugins" --out-dir "$$plugins/crds"; $(PROGRAM) crds --own > "$$plugins/crd.yaml"; \
 	rm -rf crds; mv "$$plugins/crds" crds; mv "$$plugins/crd.yaml" deploy/crd.yaml
 
+docs: ## Regenerate docs/reference from the code, and check the links in every page
+	@$(BUILD) compiled PLUGINS="$(SHIPPED)"
+	@scripts/docs.sh
+
 lint: lint-format lint-rust lint-go lint-scripts ## Check formatting and run the linters
 
 prerequisites:
@@ -119,7 +125,7 @@ fixtures: prerequisites
 
 lint-format:
 	$(CARGO) fmt --all --check
-	@unformatted=$$(scripts/with.sh go gofmt -l tests/simulators tests/controllers) && test -z "$$unformatted" || \
+	@unformatted=$$(scripts/with.sh go gofmt -l tests/simulators tests/controllers sdk/go examples/hetzner) && test -z "$$unformatted" || \
 		{ echo "gofmt would change: $$unformatted"; exit 1; }
 
 # With the plugins' target and profile, rustdoc shares their compiled macros, which would take it minutes.
@@ -130,6 +136,8 @@ lint-rust:
 
 lint-go:
 	scripts/go.sh vet ./...
+	for module in sdk/go sdk/go/testdata/exercise examples/hetzner; do \
+		GOOS=wasip1 GOARCH=wasm scripts/with.sh go go -C $$module vet -trimpath ./... || exit; done
 
 lint-scripts:
 	scripts/lint-scripts.sh

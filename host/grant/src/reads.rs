@@ -15,6 +15,7 @@ const REWRITING_HEADERS: [&str; 6] = [
     "x-rewrite-url",
     "content-encoding",
 ];
+const FORM: &str = "application/x-www-form-urlencoded";
 const METHOD_PARAMETER: &str = "_method";
 /// An encoded slash, dot, backslash or percent sign, a path parameter and an empty segment.
 const AMBIGUOUS_IN_PATH: [&str; 6] = ["%2f", "%2e", "%5c", "%25", ";", "//"];
@@ -56,11 +57,16 @@ impl Sent<'_> {
         sources.into_iter().flat_map(|source| source.split(|&byte| byte == b';')).flat_map(form_urlencoded::parse)
     }
 
-    /// The value of a parameter that occurs once in any letter case, and then in this one.
+    /// The value of a parameter that every server finds, and of which none could find a second, in any letter case.
     fn parameter(&self, wanted: &str) -> Option<String> {
-        let mut found = self.parameters().filter(|(name, _)| name.trim().to_uppercase() == wanted.to_uppercase());
-        let (name, value) = found.next()?;
-        (name == wanted && found.next().is_none()).then(|| value.into_owned())
+        let is_form = self
+            .headers
+            .iter()
+            .any(|(name, value)| name.eq_ignore_ascii_case("content-type") && value.starts_with(FORM));
+        let mut certain = self.url.query_pairs().chain(form_urlencoded::parse(if is_form { self.body } else { &[] }));
+        let (_, value) = certain.find(|(name, _)| name == wanted)?;
+        let possible = self.parameters().filter(|(name, _)| name.trim().to_uppercase() == wanted.to_uppercase());
+        (possible.count() == 1).then(|| value.into_owned())
     }
 }
 

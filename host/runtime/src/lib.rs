@@ -16,6 +16,7 @@ mod plugin;
 pub mod recording;
 mod sandbox;
 mod secret_finalizers;
+pub mod sensitive;
 mod shared;
 mod store;
 pub mod transport;

@@ -6,6 +6,7 @@
 
 mod check;
 mod finding;
+mod holders;
 mod no_cluster;
 mod orphans;
 mod overlay;
@@ -14,6 +15,7 @@ mod plan;
 mod rehearsal;
 mod snapshot;
 
+pub use check::unknown_kinds;
 pub use finding::{Finding, Report, Resource, Sort};
 pub use no_cluster::NoCluster;
 

@@ -1,14 +1,13 @@
-//! Resources that carry a mark, and that no object here holds. Somebody may delete what is named, so every doubt
-//! counts as held.
+//! Resources that carry a mark, and that no object here holds.
 
+use crate::holders::Holders;
 use crate::rehearsal::Rehearsal;
 use crate::{Finding, Report, Resource, Sort, Survey};
-use capwasm_contract::ownership::{Stamp, id_pointer, unique_id};
-use capwasm_contract::{Cause, Object, ObjectExt, ObjectKey, links, names};
+use capwasm_contract::{Cause, Object, ObjectExt, ObjectKey, names};
 use capwasm_descriptor::Role;
 use capwasm_descriptor::inquiry::{Listed, MarkedResource};
 use capwasm_runtime::call::CallError;
-use capwasm_runtime::{Environment, Export, Masker, inquire};
+use capwasm_runtime::{Export, Masker, inquire};
 use serde_json::Value;
 use std::collections::BTreeSet;
 
@@ -22,8 +21,8 @@ struct Listing {
 
 impl Survey<'_> {
     /// Asks through the InfraClusters among `manifests` or, without any manifests, through those in the cluster.
-    /// Manifests without a namespace are taken to be in `home`. With
-    /// a namespace, only marks of that namespace count. The report counts the clusters that gave an answer.
+    /// Manifests without a namespace are taken to be in `home`. With a `namespace`, only its marks count. The report
+    /// counts the clusters that gave an answer.
     pub async fn orphans(self, namespace: Option<&str>, manifests: &[Value], home: &str) -> Result<Report, CallError> {
         let (mut clusters, mut findings) = self.clusters_among(manifests, home).await?;
         let kinds = self.plugin.descriptor.kinds.iter().filter(|kind| kind.role == Role::Cluster);
@@ -40,7 +39,9 @@ impl Survey<'_> {
             (self.progress)(index + 1, clusters.len());
         }
         // The objects are read after the resources, so that a new machine is no orphan.
-        let (later, mut judged) = (Rehearsal::new(&self.plugin, self.rehearsal.world.clone()), BTreeSet::new());
+        let later = Rehearsal::new(&self.plugin, self.rehearsal.world.clone());
+        let listed = listings.iter().flat_map(|listing| &listing.marked);
+        let (holders, mut judged) = (Holders::read(&self.plugin.descriptor, &later, listed).await?, BTreeSet::new());
         for (cluster, Listing { marked, masker, .. }) in clusters.iter().zip(listings) {
             let mut suspects = Vec::new();
             for resource in marked.into_iter().filter(|one| judged.insert(identity(one))) {
@@ -48,7 +49,7 @@ impl Survey<'_> {
                 else {
                     continue;
                 };
-                suspects.extend(self.why_unheld(&later, &resource, &holder).await?.map(|why| (resource, holder, why)));
+                suspects.extend(holders.judge(&resource, &holder).map(|why| (resource, holder, why)));
             }
             if suspects.is_empty() {
                 continue;
@@ -58,11 +59,13 @@ impl Survey<'_> {
             findings
                 .extend(again.unchecked.into_iter().map(|why| Finding::because(Sort::Unchecked, &cluster.key(), why)));
             let remaining = BTreeSet::from_iter(again.marked.iter().map(identity));
-            for (resource, holder, why) in suspects.into_iter().filter(|(one, ..)| remaining.contains(&identity(one))) {
+            for (resource, holder, (sort, why)) in
+                suspects.into_iter().filter(|(one, ..)| remaining.contains(&identity(one)))
+            {
                 let [kind, id, name] =
                     [&resource.kind, &resource.id, &resource.name].map(|text| masker.display(text, MAX_TEXT_BYTES));
                 let resource = Some(Resource { kind, id, name });
-                findings.push(Finding { resource, ..Finding::because(Sort::Orphan, &holder, why) });
+                findings.push(Finding { resource, ..Finding::because(sort, &holder, why) });
             }
         }
         Ok(Report::new(answered, findings))
@@ -80,61 +83,6 @@ impl Survey<'_> {
         let unchecked = parts.chain(listed.unsupported.then(unsupported)).chain(inquiry.stop.or(malformed)).collect();
         Ok(Listing { marked: listed.marked, masker: inquiry.masker, unchecked })
     }
-
-    async fn why_unheld(
-        &self,
-        later: &Rehearsal,
-        resource: &MarkedResource,
-        holder: &ObjectKey,
-    ) -> Result<Option<Cause>, CallError> {
-        if holder.kind == names::cluster().group_kind() {
-            return self.why_cluster_holds_nothing(later, holder).await;
-        }
-        let Some(kind) = self.plugin.descriptor.kind(&holder.kind) else { return Ok(None) };
-        let pointer = id_pointer(kind).unwrap_or_else(|| "/spec/providerID".to_owned());
-        let id = resource.unique_id.as_ref().map(|id| id.trim().to_lowercase());
-        if let Some(id) = &id
-            && !later.with_unique_id(&kind.api_kind(), &pointer, id).await?.iter().all(is_abandoned)
-        {
-            return Ok(None);
-        }
-        Ok(match later.snapshot().get(&kind.api_kind(), &holder.namespace, &holder.name).await? {
-            None => Some(gone()),
-            Some(object) if is_abandoned(&object) => Some(abandoned()),
-            Some(object) => id
-                .and(unique_id(&object, &pointer))
-                .map(|held| Cause::new("HoldsAnother", format!("that object holds {held}"))),
-        })
-    }
-
-    /// An InfraCluster outlives a Cluster that was removed by force, and still cleans up for it.
-    async fn why_cluster_holds_nothing(
-        &self,
-        later: &Rehearsal,
-        cluster: &ObjectKey,
-    ) -> Result<Option<Cause>, CallError> {
-        let mut backing = Vec::new();
-        for kind in self.plugin.descriptor.kinds.iter().filter(|kind| kind.role == Role::Cluster) {
-            backing.extend(later.snapshot().list(&kind.api_kind(), Some(&cluster.namespace)).await?);
-        }
-        backing.retain(|one| links::claimed_cluster(one) == Some(&cluster.name));
-        if !backing.is_empty() {
-            return Ok(backing.iter().all(is_abandoned).then(abandoned));
-        }
-        Ok(later.snapshot().get(&names::cluster(), &cluster.namespace, &cluster.name).await?.is_none().then(gone))
-    }
-}
-
-fn is_abandoned(object: &Object) -> bool {
-    Stamp::of(object) == Some(Stamp::Abandoned)
-}
-
-fn abandoned() -> Cause {
-    Cause::new("HolderAbandoned", "that object was abandoned")
-}
-
-fn gone() -> Cause {
-    Cause::new("HolderGone", "there is no such object here")
 }
 
 /// Two installations may use the same ID.

@@ -76,28 +76,33 @@ impl Survey<'_> {
         Ok(Report::new(objects, findings))
     }
 
-    /// What reaches a server is named before what does not, although that came first.
-    async fn judge(&self, key: &ObjectKey, rehearsed: Rehearsed) -> Result<Option<Finding>, CallError> {
+    /// What reaches a server is named alone. Any other write must not hide that the object is not ready.
+    async fn judge(&self, key: &ObjectKey, rehearsed: Rehearsed) -> Result<Vec<Finding>, CallError> {
         let first = |wanted| rehearsed.writes.iter().find(|write| weight(&self.plugin.descriptor, write) == wanted);
-        let change = (first(Weight::Infrastructure).map(|write| Cause::new("WritesForeignObject", described(write))))
-            .or_else(|| Some(Cause::new("SendsRequest", format!("would send {}", rehearsed.withheld.as_ref()?))))
-            .or_else(|| first(Weight::Object).map(|write| Cause::new(WRITES_OBJECT, described(write))));
+        let foreign = first(Weight::Infrastructure).map(|write| Cause::new("WritesForeignObject", described(write)));
+        let request =
+            rehearsed.withheld.as_ref().map(|request| Cause::new("SendsRequest", format!("would send {request}")));
+        if let Some(change) = foreign.or(request) {
+            return Ok(vec![Finding::because(Sort::Change, key, change)]);
+        }
         let object = self.stored(key).await?;
-        let found = match (change, object, rehearsed.error) {
-            (Some(change), ..) => Some((Sort::Change, change)),
-            (_, _, Some(error)) => Some((Sort::Unchecked, Cause::new("PassFailed", error.message))),
-            (_, None, _) => {
-                Some((Sort::Change, Cause::new(WRITES_OBJECT, "would let the object go, since nothing is left of it")))
-            }
-            (_, Some(object), _) => match (cause_in(&object, "Paused", "True"), rehearsed.verdict) {
+        let gone = || object.is_none().then(|| "would let the object go, since nothing is left of it".to_owned());
+        let write = first(Weight::Object)
+            .map(described)
+            .or_else(gone)
+            .map(|what| (Sort::Change, Cause::new(WRITES_OBJECT, what)));
+        let state = match (rehearsed.error, &object) {
+            (Some(error), _) => Some((Sort::Unchecked, Cause::new("PassFailed", error.message))),
+            (None, None) => None,
+            (None, Some(object)) => match (cause_in(object, "Paused", "True"), rehearsed.verdict) {
                 (Some(pause), _) => Some((Sort::Unchecked, pause)),
                 (None, Some(Verdict::Done(_))) => None,
-                (None, verdict) => cause_in(&object, "Ready", "False")
+                (None, verdict) => cause_in(object, "Ready", "False")
                     .or_else(|| verdict?.cause().cloned())
                     .map(|cause| (Sort::NotReady, cause)),
             },
         };
-        Ok(found.map(|(sort, cause)| Finding::because(sort, key, cause)))
+        Ok(write.into_iter().chain(state).map(|(sort, cause)| Finding::because(sort, key, cause)).collect())
     }
 
     /// One of the plugin's objects, as the passes have left it.

@@ -21,16 +21,20 @@ pub trait Plugin {
 pub struct Exports<P>(PhantomData<P>);
 
 impl<P: Plugin> Exports<P> {
+    /// Every export begins with this. Without an operating system a panic would be a bare trap.
+    fn provider() -> Provider {
+        std::panic::set_hook(Box::new(|panic| log::error(&panic.to_string(), &[])));
+        P::provider()
+    }
+
     fn with_kind<T>(object: &str, action: impl FnOnce(&Kind, Value) -> Option<Result<T>>) -> Result<T> {
         let object = parse_json(object)?;
         let name = object["kind"].clone();
         let unknown = || Err(Stop::permanent("UnknownKind", format!("the plugin does not handle {name}")));
-        P::provider().kind_of(&object).and_then(|kind| action(kind, object)).unwrap_or_else(unknown)
+        Self::provider().kind_of(&object).and_then(|kind| action(kind, object)).unwrap_or_else(unknown)
     }
 
     fn run(action: Action, mut request: Request) -> Outcome {
-        // Without an operating system a panic would be a bare trap.
-        std::panic::set_hook(Box::new(|panic| log::error(&panic.to_string(), &[])));
         let object = std::mem::take(&mut request.object);
         Self::with_kind(&object, |kind, object| Some(Ok(kind.run?(action, object, request)))).unwrap_or_else(stopped)
     }
@@ -38,7 +42,7 @@ impl<P: Plugin> Exports<P> {
 
 impl<P: Plugin> descriptor::Guest for Exports<P> {
     fn describe() -> String {
-        serde_json::json!(P::provider().describe()).to_string()
+        serde_json::json!(Self::provider().describe()).to_string()
     }
 }
 
@@ -98,6 +102,6 @@ impl<P: Plugin> admission::Guest for Exports<P> {
 impl<P: Plugin> conversion::Guest for Exports<P> {
     fn convert(object: String, api_version: String) -> std::result::Result<String, String> {
         let object = parse_json(&object).map_err(|stop| stop.message)?;
-        P::provider().convert(object, &api_version).map(|object| object.to_string())
+        Self::provider().convert(object, &api_version).map(|object| object.to_string())
     }
 }

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 use capwasm_artifacts::cargo::{self, TestProgram};
-use capwasm_artifacts::{SHIPPED, build, root, target_dir};
+use capwasm_artifacts::{BUILT, build, root, target_dir};
 
 use crate::runner::{Job, Load};
 
@@ -36,7 +36,11 @@ pub fn all() -> Result<Vec<Job>> {
     doc.args(["test", "--workspace", "--locked", "--no-fail-fast", "--doc"]);
     // `make lint` runs all of vet.
     go.args(["test", "-vet=off", "./..."]);
-    let mut jobs = vec![computing("examples in comments", doc), computing("tests/simulators", go)];
+    // The script's flags let it share the standard library's build.
+    let mut sdk = Command::new(root().join("scripts/go.sh"));
+    sdk.env("CAPWASM_GO_MODULE", "sdk/go").args(["test", "-vet=off", "./..."]);
+    let mut jobs =
+        vec![computing("examples in comments", doc), computing("tests/simulators", go), computing("sdk/go", sdk)];
     for program in cargo::test_programs(&[])? {
         match &*program.name {
             E2E => jobs.extend(areas(&program)?),
@@ -50,7 +54,7 @@ pub fn all() -> Result<Vec<Job>> {
 
 /// The steps of the providers' scenarios, and the unit tests.
 pub fn quick() -> Result<Vec<Job>> {
-    let mut jobs = SHIPPED.iter().copied().map(steps).collect::<Result<Vec<_>>>()?;
+    let mut jobs = BUILT.iter().copied().map(steps).collect::<Result<Vec<_>>>()?;
     jobs.extend(cargo::test_programs(&["--lib", "--bins"])?.iter().map(whole));
     Ok(jobs)
 }

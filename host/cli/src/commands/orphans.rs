@@ -42,7 +42,9 @@ pub async fn run(Args { files, scope, survey: args }: Args) -> Result<ExitCode> 
     }
     let code = args.print(&findings, "cluster")?;
     if findings.found.iter().any(|(_, finding)| finding.sort == Sort::Orphan) {
-        output::say("Before you delete any of these, make sure that no other management cluster on the same account holds it.");
+        output::say(
+            "Before you delete any of these, make sure that no other management cluster on the same account holds it.",
+        );
     }
     output::say("Resources without a mark, such as those that another controller made, are not listed.");
     Ok(code)

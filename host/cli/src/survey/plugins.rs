@@ -41,6 +41,11 @@ impl PluginArgs {
         for file in &self.grant {
             let found = Vec::from_iter(yaml::read_as_kubectl(file)?.into_iter().filter(|one| one.kind() == KIND));
             ensure!(!found.is_empty(), "{} has no document with `kind: {KIND}`", file.display());
+            ensure!(
+                found.iter().all(|one| !one.name().is_empty()),
+                "{}: a {KIND} has no metadata.name",
+                file.display()
+            );
             providers.extend(found);
         }
         if self.grant.is_empty() {

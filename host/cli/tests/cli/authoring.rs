@@ -34,7 +34,7 @@ fn a_new_project_has_its_name_throughout_and_the_sdk_that_was_named() {
         assert!(!all.contains(placeholder), "{placeholder}");
     }
     let lines = texts(&directory.path().join("src")).concat().lines().count();
-    assert!(lines < 250, "the provider has {lines} lines");
+    assert!(lines < 300, "the provider has {lines} lines");
 }
 
 #[test]

@@ -26,11 +26,11 @@ fn a_request_that_a_rule_describes_is_a_read() {
         ("GET /api/servers/1?depth=2", ""),
         ("POST /proxy/nodes/a/ticket", "user=a"),
         ("POST /client?command=listZones", ""),
-        ("POST /client", "name=a&command=listZones"),
         ("POST /sdk", &soap),
     ] {
         assert!(is_read(line, &[("Content-Type", "text/xml; charset=\"utf-8\"")], body), "{line} {body}");
     }
+    assert!(is_read("POST /client", &[("Content-Type", FORM)], "name=a&command=listZones"));
 }
 
 #[test]
@@ -47,6 +47,8 @@ fn no_disguise_makes_a_change_a_read() {
         ("POST /nodes/a/b/ticket", ""),
         ("POST /nodes/a/ticket", "_METHOD=DELETE"),
         ("POST /client", ""),
+        ("POST /client", r#"{"create": "&command=listZones&"}"#),
+        ("POST /client?a=1;command=listZones", ""),
         ("POST /client?command=listZones&command=destroy", ""),
         ("POST /client?command=listZones&COMMAND=destroy", ""),
         ("POST /client?command=listZones&a=1;command=destroy", ""),

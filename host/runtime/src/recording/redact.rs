@@ -59,6 +59,7 @@ pub struct Redactor<'a> {
 impl<'a> Redactor<'a> {
     pub fn redact(mut recording: Recording, known: &'a Masker) -> Result<Recording> {
         let mut redactor = Self { known, parts: Masker::default() };
+        redactor.note_specs(&recording);
         recording.exchanges.iter_mut().for_each(|exchange| redactor.replace_secrets(exchange));
         for exchange in &mut recording.exchanges {
             redactor.mask_exchange(exchange)?;
@@ -74,6 +75,25 @@ impl<'a> Redactor<'a> {
         redactor.mask_all(&mut invocation.settings)?;
         redactor.mask_all(&mut recording.outcome)?;
         Ok(recording)
+    }
+
+    /// Some kinds take passwords and scripts in their specs.
+    fn note_specs(&mut self, Recording { invocation, exchanges, .. }: &Recording) {
+        let owners = [&invocation.cluster, &invocation.infra_cluster, &invocation.machine, &invocation.infra_machine];
+        let (mut objects, mut names) =
+            (Vec::from_iter(owners.into_iter().flatten().chain([&invocation.object])), Vec::new());
+        for exchange in exchanges {
+            if let Call::Object(_, action) = &exchange.call {
+                names.extend(action.name());
+            }
+            match &exchange.answer {
+                Ok(Reply::Object(object)) => objects.push(object),
+                Ok(Reply::Objects(listed) | Reply::Page { objects: listed, .. }) => objects.extend(listed),
+                _ => {}
+            }
+        }
+        names.extend(objects.iter().map(|object| object.name()));
+        objects.iter().for_each(|object| self.parts.add_spec(&object.part("/spec"), &|text| names.contains(&text)));
     }
 
     /// Replaces what is secret by where it stands.

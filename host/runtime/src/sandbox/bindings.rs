@@ -70,8 +70,12 @@ pub(super) fn outcome(wit::Outcome { verdict: given, report }: wit::Outcome, max
 /// The document takes the place of a status, so that such a call is recorded and replayed like any other.
 pub(super) fn inquired((given, document): (wit::Verdict, String)) -> Outcome {
     match serde_json::from_str(&document) {
-        Ok(document) => Outcome { verdict: verdict(given), report: Report { status: Some(document), ..Report::default() } },
-        Err(error) => Verdict::Permanent(Cause::new("InvalidResult", format!("the result is not JSON: {error}"))).into(),
+        Ok(document) => {
+            Outcome { verdict: verdict(given), report: Report { status: Some(document), ..Report::default() } }
+        }
+        Err(error) => {
+            Verdict::Permanent(Cause::new("InvalidResult", format!("the result is not JSON: {error}"))).into()
+        }
     }
 }
 

@@ -20,6 +20,14 @@ impl Check<'_> {
         // Exported manifests have what only a server may set.
         let metadata = json!({"namespace": namespace, "resourceVersion": null, "uid": null, "managedFields": null});
         merge::apply(&mut manifest, &json!({"metadata": metadata}));
+        if let Some(earlier) =
+            self.manifests.iter().find(|one| one.name() == manifest.name() && one.key() == manifest.key())
+        {
+            let problem = (*earlier != manifest)
+                .then(|| Problem::new("metadata.name", "the files have two different objects of this name"));
+            self.refuse(&manifest.key(), problem);
+            return Ok(());
+        }
         self.manifests.push(manifest.clone());
         match own {
             Some(kind) => self.admit(kind, manifest).await,
@@ -114,6 +122,11 @@ impl Check<'_> {
 
 fn builtin_problems(object: &mut Value) -> Vec<Problem> {
     let (mut unknown, mut problems) = (Vec::new(), Vec::new());
+    let plain = object.get_mut("stringData").and_then(Value::as_object_mut).into_iter().flatten();
+    for (key, value) in plain.filter(|(_, value)| !value.is_string()) {
+        problems.push(Problem::new(format!("stringData.{key}"), "must be text; put the value in quotes"));
+        *value = value.to_string().into();
+    }
     builtin::normalise(object, &mut unknown);
     builtin::validate(object, &mut problems);
     problems.extend(unknown.into_iter().map(|path| Problem::new(path, "there is no such field")));

@@ -4,6 +4,8 @@ mod admission;
 mod references;
 mod stand_ins;
 
+pub use references::unknown_kinds;
+
 use crate::orphans::{MAX_TEXT_BYTES, document};
 use crate::plan::cause_in;
 use crate::{Finding, Report, Sort, Survey};
@@ -45,6 +47,9 @@ impl Survey<'_> {
         check.inquire(&machines).await?;
         let failures = check.rehearse(&machines).await?;
         check.note_failures(failures);
+        let mut masker = Masker::default();
+        manifests.iter().for_each(|manifest| masker.add_urls(&manifest["spec"]));
+        check.findings.iter_mut().for_each(|finding| finding.message = masker.mask(&finding.message));
         Ok(Report::new(check.own_keys(|_| true).len(), check.findings))
     }
 
@@ -101,11 +106,17 @@ impl<'a> Check<'a> {
     }
 
     fn note_stop(&mut self, sort: Sort, key: &ObjectKey, field: &str, mut cause: Cause) {
+        let written = self.as_written(key, "").0;
+        let follows_refusal =
+            cause.reason == "InvalidSpec" && self.refused.iter().any(|(refused, _)| *refused == written);
         // A plugin cannot read an object that lacks a required field, and that has been said.
-        let follows_refusal = !self.refused.is_empty() && cause.reason.starts_with("Invalid");
+        if cause.reason == "InvalidObject" && !self.refused.is_empty() {
+            let message = "its names are looked up once the missing and malformed fields are mended";
+            return self.note(Sort::Unchecked, key, "", Cause::new(&cause.reason, message));
+        }
         let named = cause.message.split_once(": ").filter(|(path, _)| path.starts_with("spec.") && !path.contains(' '));
         let named = named.map(|(path, rest)| (path.to_owned(), rest.to_owned()));
-        if follows_refusal || !(self.stops.insert(cause.message.clone()) || named.is_some()) {
+        if (follows_refusal && named.is_none()) || !(self.stops.insert(cause.message.clone()) || named.is_some()) {
             return;
         }
         let field = named.map_or(field.to_owned(), |(path, rest)| {

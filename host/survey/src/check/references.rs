@@ -1,8 +1,8 @@
 //! References from Cluster API's objects to the plugin's, and from those to address pools.
 
 use super::Check;
-use crate::Sort;
-use capwasm_contract::{Cause, ObjectExt, ObjectKey, did_you_mean, items, text};
+use crate::{Finding, Sort};
+use capwasm_contract::{Cause, ObjectExt, ObjectKey, did_you_mean, items, names, text};
 use capwasm_descriptor::{ApiKind, GroupKind};
 use capwasm_manifests::Problem;
 use capwasm_runtime::call::{CallError, ErrorCode};
@@ -10,6 +10,16 @@ use capwasm_runtime::decode;
 use serde_json::Value;
 
 const POOL_GROUP_PREFIX: &str = "ipam.";
+const CORE_KINDS: [&str; 8] = [
+    "Cluster",
+    "ClusterClass",
+    "Machine",
+    "MachineDeployment",
+    "MachineDrainRule",
+    "MachineHealthCheck",
+    "MachinePool",
+    "MachineSet",
+];
 
 /// Each map under `spec` that names a kind and an object, with its path. Cluster API's older versions write an
 /// `apiVersion` where the newer have an `apiGroup`.
@@ -28,13 +38,46 @@ pub fn references(object: &Value) -> Vec<(String, ObjectKey)> {
     found
 }
 
+/// What no plugin would look at, given the kinds that are granted: misspelt kinds, references to those, and topologies.
+pub fn unknown_kinds(manifests: &[Value], granted: &[GroupKind]) -> Vec<Finding> {
+    let ungranted = |kind: &GroupKind| {
+        let advice = match granted.iter().find(|known| known.kind == kind.kind) {
+            Some(known) => format!("; did you mean the group {:?}?", known.group),
+            None => did_you_mean(&kind.kind, granted.iter().map(|known| &*known.kind)),
+        };
+        (!granted.contains(kind)).then(|| format!("no WasmProvider has {kind} under spec.kinds{advice}"))
+    };
+    let mut findings = Vec::new();
+    for manifest in manifests {
+        let (key, mut problems) = (manifest.key(), Vec::new());
+        if names::is_within(&key.kind.group, names::INFRASTRUCTURE_GROUP) {
+            problems.extend(ungranted(&key.kind).map(|message| (Sort::Mistake, "kind".to_owned(), message)));
+        } else if key.kind.group == names::CORE_GROUP && !CORE_KINDS.contains(&manifest.kind()) {
+            let message = format!("Cluster API has no such kind{}", did_you_mean(manifest.kind(), CORE_KINDS));
+            problems.push((Sort::Mistake, "kind".to_owned(), message));
+        }
+        if manifest.kind() == "Cluster" && manifest["spec"]["topology"].is_object() {
+            let message = "the objects that a ClusterClass would make, and its patches, are not checked";
+            problems.push((Sort::Unchecked, "spec.topology".to_owned(), message.to_owned()));
+        }
+        for (path, target) in references(manifest).into_iter().filter(|(path, _)| path.ends_with(".infrastructureRef"))
+        {
+            problems.extend(ungranted(&target.kind).map(|message| (Sort::Mistake, path, message)));
+        }
+        findings.extend(problems.into_iter().map(|(sort, field, message)| Finding::new(sort, &key, field, message)));
+    }
+    findings
+}
+
 impl Check<'_> {
     pub(super) async fn follow_references(&mut self) -> Result<(), CallError> {
         for manifest in self.manifests.clone() {
             let (key, is_own) = (manifest.key(), self.kind_of(&manifest.key()).is_some());
-            if manifest.kind() == "Cluster" && manifest["spec"]["topology"].is_object() {
-                let message = "the objects that a ClusterClass would make, and its patches, are not checked";
-                self.note(Sort::Unchecked, &key, "spec.topology", Cause::new("Unsupported", message));
+            let is_listed =
+                |cluster: &Value| cluster.kind() == "Cluster" && manifest.cluster_name() == Some(cluster.name());
+            if let Some(name) = manifest.cluster_name().filter(|_| !is_own && !self.manifests.iter().any(is_listed)) {
+                let cluster = ObjectKey::new(names::cluster().group_kind(), &key.namespace, name);
+                self.expect_object(&names::cluster(), &cluster, &key, "spec.clusterName").await?;
             }
             for (path, target) in references(&manifest) {
                 if self.manifests.iter().any(|other| {
@@ -49,7 +92,11 @@ impl Check<'_> {
                     None if is_own && target.kind.group.starts_with(POOL_GROUP_PREFIX) => {
                         self.pool_kind(&target.kind).await?
                     }
-                    _ => continue,
+                    // Such as a bootstrap template. Only a namesake in the files tells which version to ask for.
+                    _ => match self.manifests.iter().find(|other| !is_own && other.group_kind() == target.kind) {
+                        Some(other) if path.ends_with("Ref") => Ok(other.api_kind()),
+                        _ => continue,
+                    },
                 };
                 match kind {
                     Ok(kind) => self.expect_object(&kind, &target, &key, &format!("{path}.name")).await?,
@@ -62,7 +109,7 @@ impl Check<'_> {
 
     /// The stored version of a pool's kind, or why there is none.
     async fn pool_kind(&self, kind: &GroupKind) -> Result<Result<ApiKind, (Sort, String)>, CallError> {
-        let (snapshot, crds) = (self.survey.rehearsal.snapshot(), capwasm_contract::names::crd());
+        let (snapshot, crds) = (self.survey.rehearsal.snapshot(), names::crd());
         let read = async { snapshot.is_namespaced(&crds).await.and(snapshot.get(&crds, "", &kind.crd_name()).await) };
         Ok(match read.await {
             Ok(Some(crd)) => capwasm_contract::crd::stored_kind(&decode(&crd)?)
@@ -84,10 +131,43 @@ impl Check<'_> {
     ) -> Result<(), CallError> {
         let stored = self.survey.rehearsal.snapshot().list(kind, Some(&target.namespace)).await?;
         if stored.iter().all(|object| object.name() != target.name) {
-            let advice = did_you_mean(&target.name, stored.iter().map(ObjectExt::name));
+            let given = self.manifests.iter().filter(|one| one.group_kind() == target.kind).map(Value::name);
+            let advice = did_you_mean(&target.name, stored.iter().map(ObjectExt::name).chain(given));
             let message = format!("there is no {target} in the files or the cluster{advice}");
             self.refuse(from, [Problem::new(field, message)]);
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn a_kind_that_no_plugin_has_is_named_wherever_it_stands() {
+        let found = |group: &str, kind: &str, spec: Value| {
+            let manifest = json!({"apiVersion": format!("{group}/v1"), "kind": kind, "spec": spec});
+            let findings = unknown_kinds(&[manifest], &[GroupKind::new(names::INFRASTRUCTURE_GROUP, "BoxCluster")]);
+            Vec::from_iter(findings.iter().map(|one| format!("{}: {}", one.field, one.message))).join("\n")
+        };
+        let cluster = |group: &str, kind| {
+            found(
+                names::CORE_GROUP,
+                "Cluster",
+                json!({"infrastructureRef": {"apiGroup": group, "kind": kind, "name": "c"}}),
+            )
+        };
+        assert_eq!(cluster(names::INFRASTRUCTURE_GROUP, "BoxCluster"), "");
+        for (finding, field, advice) in [
+            (cluster(names::INFRASTRUCTURE_GROUP, "Boxcluster"), "spec.infrastructureRef", "mean \"BoxCluster\""),
+            (cluster("infrastructure.cluster.x-k8s.io/v1", "BoxCluster"), "spec.infrastructureRef", "mean the group"),
+            (found(names::INFRASTRUCTURE_GROUP, "BoxClustre", json!({})), "kind", "mean \"BoxCluster\""),
+            (found(names::CORE_GROUP, "Clustre", json!({})), "kind", "mean \"Cluster\""),
+            (found(names::CORE_GROUP, "Cluster", json!({"topology": {}})), "spec.topology", "not checked"),
+        ] {
+            assert!(finding.starts_with(field) && finding.contains(advice), "{finding}");
+        }
     }
 }

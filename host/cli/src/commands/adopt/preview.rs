@@ -38,14 +38,20 @@ impl PreviewArgs {
     fn judge(&self, report: Result<Report>, trial: &Trial, plan: &mut Plan) {
         let [mut changes, mut unchecked, mut remarks] = <[Problems; 3]>::default();
         let objects = report.as_ref().map_or(0, |report| report.objects);
-        for finding in report.as_ref().map_or(&[][..], |report| &report.findings) {
+        let (findings, mut is_unfinished) = (report.as_ref().map_or(&[][..], |report| &report.findings), false);
+        for finding in findings {
             let (object, Finding { reason, message, .. }) = (finding.object(), finding);
             match finding.sort {
                 _ if trial.held_back.contains_key(&object) => {}
                 _ if finding.changes_infrastructure() => changes.add(object, format!("the plugin {message}")),
+                // Such as an address claim, on which a new server would follow.
+                Sort::Change if trial.unprovisioned.contains(&object) => {
+                    unchecked.add(object, format!("the plugin {message}, and what follows from that is not known"))
+                }
                 Sort::Change => remarks.add(object, format!("the plugin {message}")),
                 // What does not work under upstream either is no reason to stay with it.
                 Sort::NotReady if trial.unprovisioned.contains(&object) => {
+                    is_unfinished = true;
                     remarks.add(object, format!("not ready ({reason}: {message})"))
                 }
                 Sort::NotReady => {
@@ -66,8 +72,9 @@ impl PreviewArgs {
 
         let [changes, unchecked, remarks] = [changes, unchecked, remarks].map(shortened);
         if changes.is_empty() && unchecked.is_empty() {
+            let but = if is_unfinished { ", but for those of objects that are not provisioned yet" } else { "" };
             plan.heading +=
-                &format!(" The plan looked at {objects} of them, and found that no server would be changed.");
+                &format!(" The plan looked at {objects} of them, and found that no server would be changed{but}.");
         }
         plan.notes.extend(remarks);
         let advice = [

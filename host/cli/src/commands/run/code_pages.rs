@@ -70,6 +70,6 @@ mod tests {
                     5000-6000 r--p 00004000 08:01 7 /capwasm\n7000-8000 r-xp 00000000 00:00 0\n";
         assert_eq!(unchanged_pages(maps, 0x3000), [0x1000..0x2000, 0x2000..0x5000]);
         release();
-        assert_eq!(unchanged_pages(maps, 0x7000), []);
+        assert!(unchanged_pages(maps, 0x7000).is_empty());
     }
 }

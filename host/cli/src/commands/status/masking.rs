@@ -1,6 +1,7 @@
 //! Takes the secrets out of a bundle: by the names of their fields, by their form, and by value wherever one turns up again.
 
 use capwasm_contract::{ObjectExt, secret_value};
+use capwasm_runtime::sensitive::{Field, classify};
 use capwasm_runtime::{MASK, Masker};
 use regex::Regex;
 use serde_json::Value;
@@ -8,29 +9,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
-/// A field with one of these in its name holds a secret, unless it only refers to one.
-const SECRET_WORDS: [&str; 9] =
-    ["passw", "passphrase", "secret", "token", "credential", "apikey", "accesskey", "privatekey", "authorization"];
-/// A field whose name ends like this holds whatever its author likes, which is often bootstrap data.
-const FREE_FORM: [&str; 11] = [
-    "cloudinit",
-    "ignition",
-    "userdata",
-    "vmxkeys",
-    "extraconfig",
-    "details",
-    "cmd",
-    "command",
-    "args",
-    "content",
-    "value",
-];
-/// Without these, objects could not be told apart. A reference has no others.
-const IDENTITY: [&str; 7] = ["apiVersion", "apiGroup", "kind", "namespace", "name", "uid", "resourceVersion"];
-
 /// What to keep of each match is its first group.
 static FORMS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
-    let user_in_url = r"(://)[^/\s@]+@";
+    let user_in_url = r"(://)[^/\s]+@";
     let query = r#"(://[^\s?"]+\?)[^\s"\\]+"#;
     let assignment = r#"(?i-u)((?:password|passwd|secret_?key|api_?key|token|signature)\\?["']?(?:=|\\?["']: ?)\\?["']?)(?u:[^\s"'&\\])+"#;
     let base64 = r"()[A-Za-z0-9+/]{80,}={0,2}";
@@ -44,31 +25,6 @@ pub struct Masking {
     secret_names: BTreeSet<String>,
     /// A fleet repeats most of its texts.
     done: HashMap<String, String>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Field {
-    Identity,
-    Plain,
-    Secret,
-    FreeForm,
-}
-
-fn classify(kind: &str, name: &str, value: &Value) -> Field {
-    let word = name.to_ascii_lowercase().replace(['-', '_'], "");
-    let is_reference = ["name", "namespace", "ref", "refs"].iter().any(|end| word.ends_with(end))
-        || value.as_object().is_some_and(|fields| fields.keys().all(|field| IDENTITY.contains(&field.as_str())));
-    if IDENTITY.contains(&name) && value.is_string() {
-        Field::Identity
-    } else if is_reference || matches!((kind, name), ("Pod", "args" | "command") | ("WasmProvider", "secrets")) {
-        Field::Plain
-    } else if word.ends_with("pass") || SECRET_WORDS.iter().any(|secret| word.contains(secret)) {
-        Field::Secret
-    } else if FREE_FORM.iter().any(|end| word.ends_with(end)) {
-        Field::FreeForm
-    } else {
-        Field::Plain
-    }
 }
 
 impl Masking {
@@ -166,7 +122,7 @@ mod tests {
             "cloudInit": {"user": {"runCmd": ["echo hush"], "users": [{"name": "hush", "passwd": "hush-two"}]}},
             "customVMXKeys": {"guestinfo.anything": "hush"},
             "variables": [{"name": "pw", "value": {"inner": "hush"}}],
-            "image": {"url": "https://me:hush@images.example/a.img?sig=hush"},
+            "image": {"url": "https://me:a@hush@images.example/a.img?sig=hush"},
             "script": "#!/bin/sh\nhush\n",
             "blob": "hush".repeat(20),
             "template": "ubuntu",

@@ -11,17 +11,17 @@ pub async fn with_nothing_changed(fleet: &Fleet, management: &Management) -> Res
     let plugins = management.replica.host.plugin_dir().to_str().context("the directory's name is not text")?;
     let variables = [("KUBECONFIG", user.kubeconfig.to_str().unwrap_or_default()), ("PLUGINS", plugins)];
     let findings = async |command: &str, status: u8| -> Result<Value> {
-        let script = format!(
-            "capwasm {command} --plugin-dir $PLUGINS -o json >found.json && s=0 || s=$?; cat found.json; [ $s = {status} ]"
-        );
-        management.shell(&script, &variables).await?;
-        Ok(serde_json::from_slice(&std::fs::read(management.home().join("found.json"))?)?)
+        let script = format!("capwasm {command} --plugin-dir $PLUGINS -o json >found.json && echo 0 || echo $?");
+        let printed = management.shell(&script, &variables).await?;
+        let found = std::fs::read_to_string(management.home().join("found.json"))?;
+        assert!(printed.starts_with(&format!("{status}\n")), "{command}: {printed}{found}");
+        Ok(serde_json::from_str(&found)?)
     };
 
     let planned = findings("plan --record recordings", 0).await?;
     assert!(planned["objects"].as_u64() > Some(MACHINES as u64), "{planned}");
     management
-        .shell("capwasm plugin replay $PLUGINS/ionos.wasm $(ls recordings/*_IonosCloudMachine_* | head -1)", &variables)
+        .shell("set -- recordings/*_IonosCloudMachine_*; capwasm plugin replay $PLUGINS/ionos.wasm $1", &variables)
         .await?;
     // One of the simulated Proxmox nodes is offline.
     let listed = findings("orphans", 3).await?;

@@ -3,6 +3,7 @@
 
 mod copying;
 mod drill;
+mod looking;
 mod moving;
 mod restore;
 mod teardown;
@@ -18,6 +19,7 @@ async fn a_fleet_is_copied_moved_restored_upgraded_and_left_with_no_machine_touc
     let (first, mut second) = step("install two management clusters", installing).await?;
     let fleet = step("create a cluster on each provider", Fleet::create(&first)).await?;
 
+    step("look at it", looking::with_nothing_changed(&fleet, &first)).await?;
     step("copy it and delete the copies", copying::into_other_namespaces(&fleet, &first)).await?;
     step("move to the fresh one", moving::out(&fleet, &first, &second)).await?;
     step("move back", moving::back(&fleet, &second, &first)).await?;

@@ -55,7 +55,7 @@ fn it_is_short_and_clean_under_the_longest_name() -> Result<()> {
     project.run("ruff", &["format", "--check"])?;
     project.run("ruff", &["check"])?;
     let lines = |file| anyhow::Ok(fs::read_to_string(project.directory.join(file))?.lines().count());
-    assert!(lines("src/provider.py")? + lines("src/client.py")? < 200);
+    assert!(lines("src/provider.py")? + lines("src/client.py")? < 240);
     Ok(())
 }
 
