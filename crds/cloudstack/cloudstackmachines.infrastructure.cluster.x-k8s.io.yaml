@@ -44,6 +44,9 @@ spec:
       name: Reason
       priority: 10
       type: string
+    - jsonPath: .status.conditions[?(@.type=="Paused")].status
+      name: Paused
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -308,6 +311,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
       priority: 10
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Paused")].status
+      name: Paused
       type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age

@@ -39,6 +39,9 @@ spec:
     - jsonPath: .spec.controlPlaneEndpoint
       name: Endpoint
       type: string
+    - jsonPath: .status.conditions[?(@.type=="Paused")].status
+      name: Paused
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -241,6 +244,9 @@ spec:
       type: string
     - jsonPath: .spec.controlPlaneEndpoint
       name: Endpoint
+      type: string
+    - jsonPath: .status.v1beta2.conditions[?(@.type=="Paused")].status
+      name: Paused
       type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age

@@ -30,6 +30,9 @@ spec:
     - jsonPath: .spec.controlPlaneEndpoint.host
       name: ControlPlane
       type: string
+    - jsonPath: .status.v1beta2.conditions[?(@.type=="Paused")].status
+      name: Paused
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date

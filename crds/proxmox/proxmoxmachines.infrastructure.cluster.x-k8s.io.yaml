@@ -48,6 +48,9 @@ spec:
     - jsonPath: .status.instanceStatus
       name: Status
       type: string
+    - jsonPath: .status.v1beta2.conditions[?(@.type=="Paused")].status
+      name: Paused
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date

@@ -1,4 +1,4 @@
-# Prometheus alerting rules. docs/troubleshooting.md says what to do about each reason in a condition.
+# Prometheus alerting rules. docs/reference/reasons.md says what to do about each reason in a condition.
 groups:
   - name: capwasm
     rules:

@@ -11,10 +11,10 @@ use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct ClusterArgs {
-    /// [default: $KUBECONFIG, ~/.kube/config or the pod's service account]
+    /// The management cluster's kubeconfig [default: $KUBECONFIG, ~/.kube/config or the pod's service account]
     #[arg(long, value_name = "FILE", global = true)]
     pub kubeconfig: Option<PathBuf>,
-    /// [default: the kubeconfig's current context]
+    /// The context to use [default: the kubeconfig's current context]
     #[arg(long, visible_alias = "kubeconfig-context", value_name = "NAME", global = true)]
     pub context: Option<String>,
 }

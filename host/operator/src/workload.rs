@@ -130,7 +130,10 @@ mod tests {
             (json!({"certificate-authority": "ca"}), json!({})),
         ] {
             let refusal = config(&secret(cluster, user.clone()), None).err();
-            assert!(refusal.is_some_and(|refusal| refusal.ends_with("which is refused")), "{user}: {refusal:?}");
+            assert!(
+                refusal.as_ref().is_some_and(|refusal| refusal.ends_with("which is refused")),
+                "{user}: {refusal:?}"
+            );
         }
     }
 

@@ -15,7 +15,7 @@ use std::process::ExitCode;
 #[command(after_help = "From then on this management cluster changes and destroys these objects' servers. \
     To end a drill, use `capwasm abandon` instead.")]
 pub struct Args {
-    /// [default: that of the kubeconfig's context]
+    /// The namespace whose objects to claim [default: that of the kubeconfig's context]
     #[arg(long, short, value_name = "NAME", value_parser = super::run::values::name)]
     namespace: Option<String>,
     /// Claim the objects of every namespace

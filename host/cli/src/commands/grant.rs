@@ -22,7 +22,7 @@ pub struct Args {
     /// Let only this very file run
     #[arg(long)]
     pin: bool,
-    /// Let only files run that this public key has signed, as it must have this one. Repeat for more
+    /// Run only files that this public key has signed. This file must be one of them. Repeat for more
     #[arg(long, value_name = "FILE", value_parser = KeyFile::read)]
     key: Vec<KeyFile>,
     #[command(flatten)]

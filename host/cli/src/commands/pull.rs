@@ -20,7 +20,7 @@ pub struct Args {
     /// Refuse a larger plugin
     #[arg(long, value_name = "MIB", default_value_t = Limits::default().file_mib)]
     max_mib: u32,
-    /// Only warn if the registry is out. A wrong name, password, certificate or signature still fails
+    /// Only warn if the registry cannot be reached. A wrong name, password, certificate or signature still fails
     #[arg(long)]
     optional: bool,
     #[command(flatten)]

@@ -29,7 +29,12 @@ impl Endpoints {
         let histograms = Family::new_with_constructor((|| Histogram::new(REQUEST_SECONDS)) as fn() -> Histogram);
         Self {
             requests: add(registry, "endpoint_requests", "Requests to each endpoint, by result", Family::default()),
-            durations: add(registry, "endpoint_request_duration_seconds", "How long those requests took", histograms),
+            durations: add(
+                registry,
+                "endpoint_request_duration_seconds",
+                "How long requests to each endpoint took",
+                histograms,
+            ),
             last_used: Mutex::default(),
         }
     }

@@ -50,11 +50,11 @@ impl Fleets {
         let all = add("objects", "Objects that this replica is in charge of");
         let not_ready = [
             add("objects_not_ready", "Objects that are not ready, and not being deleted, by reason"),
-            add("objects_not_ready_oldest_seconds", "How long the first of those has not been ready"),
+            add("objects_not_ready_oldest_seconds", "How long the oldest unready object has been unready"),
         ];
         let deleting = [
             add("objects_deleting", "Objects that are being deleted, by reason"),
-            add("objects_deleting_oldest_seconds", "How long ago the first of those deletions began"),
+            add("objects_deleting_oldest_seconds", "How long ago the oldest unfinished deletion began"),
         ];
         let fleets = Vec::from_iter(locked(&self.0).iter().filter_map(Weak::upgrade));
         for (fleet, watch) in fleets.iter().flat_map(|fleet| fleet.watches.iter().map(move |watch| (fleet, watch))) {

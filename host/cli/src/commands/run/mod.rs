@@ -31,7 +31,7 @@ pub struct Args {
     /// How often to look for such changes
     #[arg(long, value_name = "DURATION", default_value = "1s", value_parser = values::period)]
     plugin_scan_interval: Duration,
-    /// [default: $KUBECONFIG, ~/.kube/config or the pod's service account]
+    /// The management cluster's kubeconfig [default: $KUBECONFIG, ~/.kube/config or the pod's service account]
     #[arg(long, value_name = "FILE")]
     kubeconfig: Option<PathBuf>,
     /// Reconcile only objects in this namespace [default: all]
@@ -55,7 +55,7 @@ pub struct Args {
     /// Passes at once for one kind, within its plugin's spec.limits.concurrentCalls. Also written --<kind>-concurrency N
     #[arg(long, value_name = "KIND=N", value_parser = values::concurrency)]
     concurrency: Vec<(String, usize)>,
-    /// Values for plugins' settings of these names, where the WasmProvider has none
+    /// Turn plugins' settings on or off, unless their WasmProvider sets them
     #[arg(long, value_name = "NAME=BOOL,...", value_delimiter = ',', value_parser = values::feature_gate)]
     feature_gates: Vec<(String, bool)>,
     /// Keep the last failed passes here, with secrets masked, for `capwasm plugin replay`
