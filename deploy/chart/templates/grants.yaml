@@ -35,7 +35,7 @@
 {{- $_ := set $owners $kind $name }}
 {{- end }}
 
-{{- with $given.hostRules | default (dig (print "capwasm-plugin-" $name) "rules" list $bundled) }}
+{{- with dig "hostRules" (dig (print "capwasm-plugin-" $name) "rules" list $bundled) ($given | default dict) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -45,7 +45,7 @@ metadata:
     wasm.cluster.x-k8s.io/aggregate-to-host: "true"
 rules: {{- toYaml . | nindent 2 }}
 {{- end }}
-{{- with $given.coreRules | default (dig (print "capwasm-core-" $name) "rules" list $bundled) }}
+{{- with dig "coreRules" (dig (print "capwasm-core-" $name) "rules" list $bundled) ($given | default dict) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

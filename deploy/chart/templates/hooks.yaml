@@ -4,13 +4,15 @@ Two things that Helm cannot do by itself, each in a Job of the host's image with
 upgrade-crd  Helm never upgrades what is in crds/, and the grants of a new release may have new fields. A tool that
              renders the chart before the CRD exists needs no such Job.
 release      Once the host has gone, its conversion webhooks must leave the providers' CRDs, and its finalizers the
-             Secrets. Otherwise the former could not be listed at every version, and the latter never deleted.
+             Secrets. Otherwise the former could not be listed at every version, and the latter never deleted. And
+             Kubernetes may have made the aggregated role again, without Helm's labels, which would fail the next install.
 */}}
 {{- $crds := dict "apiGroups" (list "apiextensions.k8s.io") "resources" (list "customresourcedefinitions") }}
 {{- $connect := list
   (merge (dict "verbs" (list "get" "list")) $crds)
   (dict "apiGroups" (list "") "resources" (list "namespaces") "verbs" (list "get" "list")) }}
-{{- $hooks := dict "release" (dict "when" "post-delete" "commands" (list "chart-hook withdraw-conversion" "release-secrets") "rules" (list
+{{- $hooks := dict "release" (dict "when" "post-delete" "commands" (list "chart-hook withdraw-conversion" "chart-hook remove-role" "release-secrets") "rules" (list
+  (dict "apiGroups" (list "rbac.authorization.k8s.io") "resources" (list "clusterroles") "resourceNames" (list "capwasm") "verbs" (list "get" "delete"))
   (merge (dict "verbs" (list "patch")) $crds)
   (dict "apiGroups" (list "") "resources" (list "secrets") "verbs" (list "get" "list" "patch")))) }}
 {{- if .Capabilities.APIVersions.Has "wasm.cluster.x-k8s.io/v1alpha1" }}
@@ -78,14 +80,3 @@ spec:
           terminationMessagePolicy: FallbackToLogsOnError
         {{- end }}
 {{- end }}
----
-# Kubernetes may make the aggregated role again, without Helm's labels, if that is deleted together with its parts. The
-# next install would then fail. For a hook of the same name, Helm deletes what is there, and then the hook.
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata:
-  name: capwasm
-  annotations:
-    helm.sh/hook: post-delete
-    helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
-    helm.sh/hook-weight: "2"

@@ -4,9 +4,12 @@ use crate::management::{ClusterArgs, Management};
 use crate::output;
 use anyhow::{Context, Result, ensure};
 use capwasm_contract::{ObjectExt, names};
+use capwasm_descriptor::ApiKind;
 use capwasm_operator::{provider_crd, without_conversion};
 use serde_json::{Value, json};
 use std::process::ExitCode;
+
+const HOST_ROLE: &str = "capwasm";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,6 +24,8 @@ enum Step {
     UpgradeCrd,
     /// Serve plugins' kinds without the conversion webhook of the host in this namespace, which has gone
     WithdrawConversion,
+    /// Delete the host's role, if Kubernetes has made it again while its parts were being deleted
+    RemoveRole,
 }
 
 pub async fn run(args: Args) -> Result<ExitCode> {
@@ -28,6 +33,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     match args.step {
         Step::UpgradeCrd => upgrade_crd(&cluster).await?,
         Step::WithdrawConversion => withdraw_conversion(&cluster).await?,
+        Step::RemoveRole => remove_role(&cluster).await?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -52,5 +58,14 @@ async fn withdraw_conversion(cluster: &Management) -> Result<()> {
         }
     }
     ensure!(left.is_empty(), "install the host again, and let it rewrite these first:{}", output::listed(&left));
+    Ok(())
+}
+
+/// The role of a host that is installed has an aggregation rule, and stays.
+async fn remove_role(cluster: &Management) -> Result<()> {
+    let kind = ApiKind::new("rbac.authorization.k8s.io/v1", "ClusterRole");
+    if let Some(role) = cluster.get(&kind, "", HOST_ROLE).await?.filter(|role| role["aggregationRule"].is_null()) {
+        cluster.api.remove(&kind, "", HOST_ROLE, role.uid()).await.context("cannot delete the host's role")?;
+    }
     Ok(())
 }

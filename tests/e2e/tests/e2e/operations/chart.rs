@@ -110,6 +110,14 @@ async fn a_mistake_in_the_values_is_named() -> Result<()> {
 }
 
 #[tokio::test]
+async fn an_empty_list_of_rules_takes_the_bundled_role_away() -> Result<()> {
+    let (shell, role) = (packaged().await?, "ClusterRole/capwasm-plugin-ionos");
+    assert!(render(&shell, json!({"providers": {"ionos": {}}}), "").await?.contains_key(role));
+    assert!(!render(&shell, json!({"providers": {"ionos": {"hostRules": []}}}), "").await?.contains_key(role));
+    Ok(())
+}
+
+#[tokio::test]
 async fn the_values_schema_knows_each_field_of_a_grant() -> Result<()> {
     let schema: Value = fs::read_to_string(root().join("deploy/chart/values.schema.json"))?.parse()?;
     let installed = manifests(&packaged().await?, "").await?;
