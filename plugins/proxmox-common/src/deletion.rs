@@ -10,20 +10,26 @@ pub fn needs_a_look<M: VmHolder>(pass: &Pass<M>, cluster_was_connected: bool) ->
     Ok(record::may_have_a_vm(&pass.object) || (cluster_was_connected && record::may_have_forgotten(pass)?))
 }
 
+/// What a deletion leaves of the guests that it has looked at.
+pub struct Remains {
+    /// The machine's files may not go while a VM is disputed.
+    pub may_remove_files: bool,
+    /// A VM that was left alone and is not stopped, so that it may be using the machine's addresses.
+    pub spared: Option<Vm>,
+}
+
 /// Succeeds once a lookup has shown that the machine has no VM. `once_stopped` runs just before that is destroyed.
-///
-/// Returns whether the machine's files may go too, which they may not while a VM is disputed.
 pub fn dismantle<M: VmHolder>(
     pass: &mut Pass<M>,
     proxmox: &M::Connection,
     once_stopped: impl FnOnce(&Object<M>, &Vm) -> Result<()>,
-) -> Result<bool> {
+) -> Result<Remains> {
     let client = proxmox.as_ref();
     M::installation(&pass.object, proxmox)?;
     // A download may take long, and serve other machines.
     tasks::tracker(pass).task.take_if(|task| task.reason == tasks::DOWNLOADING);
     tasks::follow(pass, client)?;
-    match find(pass, proxmox)? {
+    let (may_remove_files, left_alone) = match find(pass, proxmox)? {
         Found::Own(mut vm) => {
             stop(pass, client, &mut vm)?;
             once_stopped(&pass.object, &vm)?;
@@ -32,15 +38,19 @@ pub fn dismantle<M: VmHolder>(
             }));
         }
         Found::Hidden(why) => return Err(why),
-        Found::Disputed(why) => {
-            why.warn();
-            return Ok(false);
-        }
-        Found::Lookalike(why) => why.warn(),
-        Found::Nothing | Found::Foreign => {}
+        Found::Disputed(why, vm) => (false, Some((why, vm))),
+        Found::Lookalike(why, vm) => (true, Some((why, vm))),
+        Found::Nothing | Found::Foreign => (true, None),
+    };
+    let mut spared = None;
+    if let Some((why, vm)) = left_alone {
+        spared = (client.state(&vm)? != power::STOPPED).then_some(vm);
+        why.warn();
     }
-    warn_of_unseen_vms(&pass.object, client)?;
-    Ok(true)
+    if may_remove_files {
+        warn_of_unseen_vms(&pass.object, client)?;
+    }
+    Ok(Remains { may_remove_files, spared })
 }
 
 fn find<M: VmHolder>(pass: &mut Pass<M>, proxmox: &M::Connection) -> Result<Found> {
@@ -54,7 +64,7 @@ fn find<M: VmHolder>(pass: &mut Pass<M>, proxmox: &M::Connection) -> Result<Foun
         // Its ID was free for a moment, and somebody out of sight has taken it.
         Found::Hidden(_) if was_destroyed => Found::Nothing,
         // A backup from before the ID was stored knows only the UUID. Later, a VM elsewhere would be somebody's copy.
-        Found::Nothing | Found::Foreign | Found::Lookalike(_) if !has_run => lookup::search(pass, proxmox)?.0,
+        Found::Nothing | Found::Foreign | Found::Lookalike(..) if !has_run => lookup::search(pass, proxmox)?.0,
         found => found,
     })
 }
@@ -75,7 +85,7 @@ fn stop<M: VmHolder>(pass: &mut Pass<M>, client: &Client, vm: &mut Vm) -> Result
     Ok(())
 }
 
-/// Without its ID a VM is looked for by name, which an offline node does not tell.
+/// Without its ID a VM is looked for on every node, and an offline one tells nothing.
 fn warn_of_unseen_vms<M: VmHolder>(machine: &Object<M>, client: &Client) -> Result<()> {
     if let (Some(provider_id), None) = (machine.provider_id(), M::vm_id(machine)) {
         for node in client.nodes()?.iter().filter(|node| !node.is_online()) {

@@ -28,6 +28,11 @@ pub trait VmHolder: Resource {
 
     fn origin(spec: &Self::Spec) -> Origin;
 
+    /// Whether the spec itself makes the VM a template, for a kind that can.
+    fn asks_for_template(_spec: &Self::Spec) -> bool {
+        false
+    }
+
     /// The resource pool that the VM joins.
     fn pool<'a>(spec: &'a Self::Spec, proxmox: &'a Self::Connection) -> Option<&'a str>;
 
@@ -39,6 +44,6 @@ pub trait VmHolder: Resource {
     /// See [`record::installation`](crate::record::installation).
     fn installation(machine: &Object<Self>, proxmox: &Self::Connection) -> Result<String>;
 
-    /// For a machine that knows no UUID, and an unmarked VM with its ID and name: whether that is enough to take it.
-    fn adopts(machine: &Object<Self>, proxmox: &Self::Connection, vm: &Vm) -> Result<bool>;
+    /// For a machine that knows no UUID, and a stopped, unmarked VM with its ID and name: whether to take it.
+    fn adopts(machine: &Object<Self>, proxmox: &Self::Connection, vm: &Vm) -> bool;
 }

@@ -1,6 +1,7 @@
 //! What `proxmox.wasm` and `capmox.wasm` share: Proxmox VE's API, and how a machine finds, clones, seeds and destroys
 //! its VM. Each plugin describes its own kind of machine by implementing [`VmHolder`].
 
+pub mod claims;
 pub mod client;
 pub mod cloning;
 pub mod deletion;

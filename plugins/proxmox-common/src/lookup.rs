@@ -2,11 +2,14 @@
 //! the mark must not gainsay it.
 
 use crate::client::{Client, Task, VALID_IDS, Vm};
-use crate::{Origin, VmHolder, inventory::Inventory, notes, record, tasks};
+use crate::{Origin, VmHolder, inventory::Inventory, notes, power, record, tasks};
 use capwasm_sdk::{Marked, prelude::*};
 use std::ops::ControlFlow;
 
 pub const VM_GONE: &str = "VMGone";
+pub const NAME_IN_USE: &str = "NameInUse";
+/// No list shows a VM's UUID, so each takes a request.
+const MAX_VMS_SEARCHED: usize = 200;
 
 /// What holds the machine's VM ID, or its name.
 pub enum Found {
@@ -14,9 +17,10 @@ pub enum Found {
     Nothing,
     Foreign,
     /// Another's VM as far as can be told, but with the machine's name or mark. A deletion says that it stays.
-    Lookalike(Stop),
-    /// A VM whose mark and UUID disagree about the machine. Neither it nor its files are touched, and no other is made.
-    Disputed(Stop),
+    Lookalike(Stop, Vm),
+    /// A VM that has the machine's mark or UUID, and cannot be taken for its own. Neither it nor its files are touched,
+    /// and no other is made.
+    Disputed(Stop, Vm),
     /// A guest that these credentials may not look at, and so may be the machine's.
     Hidden(Stop),
 }
@@ -35,7 +39,7 @@ pub fn find_or_create<M: VmHolder>(
     // Whatever else was found means nothing in another installation.
     let installation = M::installation(&pass.object, proxmox)?;
     match (found?, pass.object.provider_id()) {
-        (Found::Hidden(why) | Found::Disputed(why), _) => Err(why),
+        (Found::Hidden(why) | Found::Disputed(why, _), _) => Err(why),
         (_, Some(provider_id)) => {
             let message = format!("Proxmox no longer has the VM {provider_id}; delete the Machine to replace it");
             Err(Stop::permanent(VM_GONE, message))
@@ -51,18 +55,19 @@ pub fn look_before_creating<M: VmHolder>(
     proxmox: &M::Connection,
     taken_id: Option<u64>,
 ) -> Result<ControlFlow<Vm, Inventory>> {
-    let conflict = |reason, message| Err(Stop::waiting(reason, message).after_seconds(30));
     // Machines take turns from here to the request that claims the ID, so that each sees the choices of the others.
     lock::acquire(&cache::key(&["create", proxmox.as_ref().base_url()]))?;
     match (search(pass, proxmox)?, taken_id) {
         ((Found::Nothing, inventory), None) => Ok(ControlFlow::Continue(inventory)),
-        ((Found::Nothing, _), Some(id)) => {
-            conflict("VMIDInUse", format!("{}: another guest has the ID {id}", M::ID_FIELD))
-        }
+        ((Found::Nothing, _), Some(id)) => Err(id_in_use::<M>(id)),
         ((Found::Own(vm), _), _) => Ok(ControlFlow::Break(vm)),
-        ((Found::Disputed(why), _), _) => Err(why),
-        _ => conflict("NameInUse", format!("qemu {} already exists", pass.object.name())),
+        ((Found::Disputed(why, _), _), _) => Err(why),
+        _ => Err(Stop::waiting(NAME_IN_USE, format!("qemu {} already exists", pass.object.name())).after_seconds(30)),
     }
+}
+
+pub fn id_in_use<M: VmHolder>(id: u64) -> Stop {
+    Stop::waiting("VMIDInUse", format!("{}: another guest has the ID {id}", M::ID_FIELD)).after_seconds(30)
 }
 
 pub fn find<M: VmHolder>(pass: &Pass<M>, proxmox: &M::Connection) -> Result<Found> {
@@ -107,7 +112,7 @@ fn find_by_name<M: VmHolder>(machine: &Object<M>, proxmox: &M::Connection, inven
         match judge(machine, proxmox, proxmox.as_ref().vm(node, id)?)? {
             own @ Found::Own(_) => return Ok(own),
             Found::Foreign if !matches!(found, Found::Nothing) => {}
-            _ if matches!(found, Found::Disputed(_)) => {}
+            _ if matches!(found, Found::Disputed(..)) => {}
             other => found = other,
         }
     }
@@ -118,14 +123,48 @@ fn find_by_name<M: VmHolder>(machine: &Object<M>, proxmox: &M::Connection, inven
 /// one dead node would hold up every such machine for ever.
 fn find_without_id<M: VmHolder>(pass: &Pass<M>, proxmox: &M::Connection) -> Result<Found> {
     let inventory = Inventory::take(proxmox.as_ref())?;
-    let found = find_by_name(&pass.object, proxmox, &inventory)?;
     let last_node = record::last_node(pass)?;
+    let found = match find_by_name(&pass.object, proxmox, &inventory)? {
+        own @ Found::Own(_) => own,
+        other => find_renamed(&pass.object, proxmox, &inventory, last_node.as_deref())?.unwrap_or(other),
+    };
     let unseen =
         inventory.silent().chain(inventory.offline().filter(|&node| Some(node) == last_node.as_deref())).next();
     match unseen {
         Some(node) if !matches!(found, Found::Own(_)) => Err(out_of_sight(node)),
         _ => Ok(found),
     }
+}
+
+/// Looks for the machine's UUID under other names. Only the ID that it asked for tells its VM from a restored copy.
+fn find_renamed<M: VmHolder>(
+    machine: &Object<M>,
+    proxmox: &M::Connection,
+    inventory: &Inventory,
+    last_node: Option<&str>,
+) -> Result<Option<Found>> {
+    let (uuid, last_id) = (record::uuid(machine), record::last_requested_id(machine));
+    let mut others = Vec::from_iter(inventory.vms().filter(|(_, guest)| guest.name != machine.name()));
+    others.sort_by_key(|&(node, guest)| (Some(guest.id) != last_id, Some(node) != last_node, guest.id));
+    for &(node, guest) in others.iter().take(MAX_VMS_SEARCHED) {
+        let (vm, has_last_id) = (proxmox.as_ref().vm(node, guest.id)?, Some(guest.id) == last_id);
+        if vm.config.uuid().as_ref() != Some(&uuid) && !(has_last_id && notes::judge(machine, &vm) == Marked::Own) {
+            continue;
+        }
+        return Ok(Some(match judge(machine, proxmox, vm)? {
+            Found::Own(vm) if !has_last_id => {
+                let why = format!("it has the machine's UUID but not its name, and {} is not set", M::ID_FIELD);
+                Found::Disputed(Stop::not_owned(&vm, why), vm)
+            }
+            found => found,
+        }));
+    }
+    if machine.is_deleting() && others.len() > MAX_VMS_SEARCHED {
+        let message =
+            format!("there are too many VMs to read, so the one with the UUID {uuid} stays if it was renamed");
+        log::warning_event("VMsSkipped", &message);
+    }
+    Ok(None)
 }
 
 fn out_of_sight(node: &str) -> Stop {
@@ -148,22 +187,25 @@ fn find_by_id<M: VmHolder>(machine: &Object<M>, proxmox: &M::Connection, id: u64
 }
 
 fn judge<M: VmHolder>(machine: &Object<M>, proxmox: &M::Connection, vm: Vm) -> Result<Found> {
-    let (what, uuid) = (format!("VM {} ({})", vm.id, vm.config.get("name").unwrap_or_default()), record::uuid(machine));
-    let has_run = machine.provider_id().is_some();
+    let (uuid, has_run) = (record::uuid(machine), machine.provider_id().is_some());
     let has_uuid = vm.config.uuid().as_ref() == Some(&uuid) || (!has_run && notes::is_fresh_clone(&vm, &uuid));
-    let other_uuid = || Stop::not_owned(&what, format!("its SMBIOS UUID is not {uuid}"));
-    Ok(match notes::judge(machine, &vm) {
+    let other_uuid = || Stop::not_owned(&vm, format!("its SMBIOS UUID is not {uuid}"));
+    let marked = notes::judge(machine, &vm);
+    // Others may be cloning a template, whatever it once was.
+    let is_barred = vm.config.is_template() && !(marked == Marked::Own && M::asks_for_template(&machine.spec));
+    Ok(match marked {
+        _ if is_barred && has_uuid => Found::Disputed(Stop::not_owned(&vm, "it is a template"), vm),
         Marked::Own if has_uuid => Found::Own(vm),
-        Marked::Own if has_run => Found::Disputed(other_uuid()),
-        Marked::Own => Found::Lookalike(other_uuid()),
-        Marked::Other(holder) if has_uuid => Found::Disputed(Stop::marked_for(&what, &holder)),
+        Marked::Own if has_run => Found::Disputed(other_uuid(), vm),
+        Marked::Own => Found::Lookalike(other_uuid(), vm),
+        Marked::Other(holder) if has_uuid => Found::Disputed(Stop::marked_for(&vm, &holder), vm),
         Marked::Unmarked if has_uuid && belongs_to_a_twin(machine, &vm)? => {
-            Found::Disputed(Stop::not_owned(&what, "the ProxmoxMachine of that name has the same UUID"))
+            Found::Disputed(Stop::not_owned(&vm, "the ProxmoxMachine of that name has the same UUID"), vm)
         }
-        Marked::Unmarked if has_uuid || is_adoptable(machine, proxmox, &vm)? => Found::Own(vm),
+        Marked::Unmarked if has_uuid || (!is_barred && is_adoptable(machine, proxmox, &vm)?) => Found::Own(vm),
         // Until such a task ends, the configuration does not say whose VM it is.
         _ if matches!(vm.config.get("lock"), Some("create" | "clone")) => return Err(being_created(machine, vm.id)),
-        Marked::Unmarked if vm.config.get("name") == Some(machine.name()) => Found::Lookalike(other_uuid()),
+        Marked::Unmarked if vm.config.get("name") == Some(machine.name()) => Found::Lookalike(other_uuid(), vm),
         _ => Found::Foreign,
     })
 }
@@ -172,11 +214,13 @@ fn being_created<M: VmHolder>(machine: &Object<M>, id: u64) -> Stop {
     tasks::await_creation(machine, format!("VM {id} is being created"))
 }
 
+/// Both upstream providers store the provider ID by the time that a VM runs.
 fn is_adoptable<M: VmHolder>(machine: &Object<M>, proxmox: &M::Connection, vm: &Vm) -> Result<bool> {
     Ok(record::settled_uuid(machine).is_none()
         && M::vm_id(machine) == Some(vm.id)
         && vm.config.get("name") == Some(machine.name())
-        && M::adopts(machine, proxmox, vm)?)
+        && M::adopts(machine, proxmox, vm)
+        && proxmox.as_ref().state(vm)? == power::STOPPED)
 }
 
 /// A race in an upstream provider gives two machines one UUID. The VM is its namesake's.
@@ -207,12 +251,17 @@ pub fn wait_for_creation<M: VmHolder>(machine: &Object<M>, proxmox: &M::Connecti
 
 /// A VM has no name until its task ends, so a machine that has lost its ID waits for each that no neighbour claims.
 fn wait_for_unclaimed_creations<M: VmHolder>(pass: &Pass<M>, proxmox: &M::Connection) -> Result<()> {
-    let claimed: Vec<_> =
-        record::neighbours(pass)?.filter(record::is_on_its_way).filter_map(|one| M::vm_id(&one)).collect();
-    let (clones, imports): (Vec<_>, Vec<_>) =
-        creations(proxmox.as_ref())?.into_iter().partition(|task| task.kind == "qmclone");
-    let is_claimed = |task: &Task| task.subject.parse().is_ok_and(|id| claimed.contains(&id));
-    if imports.iter().all(is_claimed) && clones.len() <= claimed.len() {
+    let (mut ids, mut upids) = (Vec::new(), Vec::new());
+    for mut neighbour in record::neighbours(pass)? {
+        ids.extend(M::vm_id(&neighbour).filter(|_| record::is_on_its_way(&neighbour)));
+        upids.extend(M::tracker(&mut neighbour.status).task.take().map(|task| task.id));
+    }
+    // A clone's task is named after its template, so only the record of that very task tells whose it is.
+    let is_claimed = |task: &Task| match task.kind.as_str() {
+        "qmclone" => upids.contains(&task.upid.clone().into()),
+        _ => task.subject.parse().is_ok_and(|id| ids.contains(&id)),
+    };
+    if creations(proxmox.as_ref())?.iter().all(is_claimed) {
         return Ok(());
     }
     Err(tasks::await_creation(&pass.object, "a VM that may be this machine's is being created"))

@@ -42,7 +42,12 @@ pub fn may_have_forgotten<M: VmHolder>(pass: &Pass<M>) -> Result<bool> {
 }
 
 pub fn requested_id<M: VmHolder>(machine: &Object<M>) -> Option<u64> {
-    REQUESTED.subject(machine).filter(|_| machine.provider_id().is_none())?.parse().ok()
+    last_requested_id(machine).filter(|_| machine.provider_id().is_none())
+}
+
+/// Like [`requested_id`], but also once the VM has run.
+pub fn last_requested_id<M: VmHolder>(machine: &Object<M>) -> Option<u64> {
+    REQUESTED.subject(machine)?.parse().ok()
 }
 
 /// Where the VM was last seen. Its Machine still knows when the object has been made again.

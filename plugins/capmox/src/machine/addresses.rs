@@ -4,7 +4,7 @@ use super::MachinePass;
 use crate::api::{Device, DeviceAddresses, ProxmoxCluster, ProxmoxMachine, ZONE_LABEL};
 use crate::network::{Assigned, Layout};
 use crate::pools::{self, DefaultPool};
-use capwasm_proxmox_common::given;
+use capwasm_proxmox_common::{claims::leave_to, client::Vm, given};
 use capwasm_sdk::kinds::ContractReference;
 use capwasm_sdk::kinds::ipam::{ClaimSet, IPAddressClaim, Lease};
 use capwasm_sdk::{Metadata, prelude::*};
@@ -168,13 +168,17 @@ fn publish(pass: &mut MachinePass, all: &[Assigned]) {
     pass.object.status.ip_addresses = entries;
 }
 
-/// Call it only once the VM has gone.
-pub fn release(pass: &MachinePass) -> Result<()> {
+/// Call it only once the machine's own VM has gone. `spared` is a running one that its deletion left alone.
+pub fn release(pass: &MachinePass, spared: Option<&Vm>) -> Result<()> {
     let stem = format!("{}-net", pass.object.name());
     let is_number = |text: &str| text.parse::<u8>().is_ok();
-    set(pass, &[])?.release(|name| match Vec::from_iter(name.strip_prefix(&stem).unwrap_or_default().split('-'))[..] {
+    let is_own = |name: &str| match Vec::from_iter(name.strip_prefix(&stem).unwrap_or_default().split('-'))[..] {
         [device, ending] => is_number(device) && OLDER_ENDINGS.contains(&ending),
         [device, position, "inet"] => is_number(device) && is_number(position),
         _ => false,
-    })
+    };
+    match spared {
+        Some(vm) => leave_to(vm, pass, CLAIM_FINALIZER, is_own),
+        None => set(pass, &[])?.release(is_own),
+    }
 }

@@ -14,8 +14,13 @@ pub fn create(pass: &mut MachinePass, proxmox: &Connection, installation: &str, 
     let (spec, client) = (pass.object.spec.clone(), &proxmox.client);
     validation::new_machine(&spec)?;
     // An ID of the provider's own choosing gives way to a guest that was quicker.
-    let users_id = spec.vm_id().filter(|&id| record::requested_id(&pass.object) != Some(id));
-    let inventory = match lookup::look_before_creating(pass, proxmox, users_id.filter(|_| is_id_taken))? {
+    let taken_id = spec.vm_id().filter(|&id| is_id_taken && record::requested_id(&pass.object) != Some(id));
+    // The upstream provider would take a namesake with that ID, so the ID is what its users need to hear about.
+    let blame_id = |stop: Stop| match taken_id {
+        Some(id) if stop.reason == lookup::NAME_IN_USE => lookup::id_in_use::<ProxmoxMachine>(id),
+        _ => stop,
+    };
+    let inventory = match lookup::look_before_creating(pass, proxmox, taken_id).map_err(blame_id)? {
         ControlFlow::Break(vm) => return Ok(vm),
         ControlFlow::Continue(inventory) => inventory,
     };

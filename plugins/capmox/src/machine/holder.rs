@@ -1,7 +1,7 @@
 //! Where a ProxmoxMachine keeps what the shared code needs.
 
 use crate::api::{MachineSpec, MachineStatus, ProxmoxMachine};
-use crate::connection::Connection;
+use crate::connection::{self, Connection};
 use capwasm_proxmox_common::{Origin, VmHolder, client::Vm, given, record};
 use capwasm_sdk::{prelude::*, tasks::Tracker};
 
@@ -45,8 +45,10 @@ impl VmHolder for ProxmoxMachine {
         record::installation(machine, &proxmox.cluster, &proxmox.client)
     }
 
-    /// The upstream provider knows a VM by its ID and name alone.
-    fn adopts(_: &Object<Self>, _: &Connection, vm: &Vm) -> Result<bool> {
-        Ok(vm.config.get("template") != Some("1") && vm.config.uuid().is_some())
+    /// The upstream provider knows a new clone by its ID and name alone. Anybody can type those, so they are enough only
+    /// for those who could reach the VM with their own token anyway. Others need the node that upstream recorded.
+    fn adopts(machine: &Object<Self>, proxmox: &Connection, vm: &Vm) -> bool {
+        let is_recorded = given(&machine.status.proxmox_node) == Some(&vm.node);
+        vm.config.uuid().is_some() && (is_recorded || connection::has_local_secret(&proxmox.cluster))
     }
 }

@@ -37,15 +37,19 @@ impl Reconcile for ProxmoxMachine {
     fn delete(pass: &mut MachinePass) -> Result<()> {
         let was_connected =
             |cluster: Object<ProxmoxCluster>| cluster.is_provisioned() || cluster.installation().is_some();
+        let mut spared = None;
         if deletion::needs_a_look(pass, pass.try_infra_cluster()?.is_some_and(was_connected))? {
             let proxmox = Connection::open(pass, &pass.infra_cluster()?)?;
             await_upstreams_task(pass, &proxmox.client)?;
             // The ISO goes first, since its name is free for another's as soon as the VM's ID is.
-            if deletion::dismantle(pass, &proxmox, |machine, vm| seed::remove(machine, &proxmox.client, vm.id))? {
+            let remains =
+                deletion::dismantle(pass, &proxmox, |machine, vm| seed::remove(machine, &proxmox.client, vm.id))?;
+            if remains.may_remove_files {
                 seed::remove_if_left(pass, &proxmox.client)?;
             }
+            spared = remains.spared;
         }
-        addresses::release(pass)
+        addresses::release(pass, spared.as_ref())
     }
 
     fn check(pass: &mut MachinePass, list: &mut Checklist) -> Result<()> {

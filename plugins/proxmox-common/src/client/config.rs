@@ -38,6 +38,10 @@ impl Config {
         self.get("protection") == Some("1")
     }
 
+    pub fn is_template(&self) -> bool {
+        self.get("template") == Some("1")
+    }
+
     /// The UUID that the guest sees, in lower case.
     pub fn uuid(&self) -> Option<String> {
         property(self.get("smbios1")?, "uuid").map(str::to_lowercase)

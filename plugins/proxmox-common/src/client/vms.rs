@@ -3,7 +3,7 @@ use super::reply::{flag, whole};
 use super::{Client, Config, Parameters, Reply, Upid, node_path};
 use capwasm_sdk::prelude::*;
 use serde::Deserialize;
-use std::ops::RangeInclusive;
+use std::{fmt, ops::RangeInclusive};
 
 pub const VALID_IDS: RangeInclusive<u64> = 100..=999_999_999;
 /// A change that was refused half-way stays pending, and would otherwise show as if it had been made.
@@ -19,6 +19,12 @@ pub struct Vm {
 impl Vm {
     pub(super) fn path(&self, rest: &str) -> String {
         vm_path(&self.node, self.id, rest)
+    }
+}
+
+impl fmt::Display for Vm {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "VM {} ({})", self.id, self.config.get("name").unwrap_or_default())
     }
 }
 

@@ -5,6 +5,7 @@ use crate::api::{self, ProxmoxMachine};
 use crate::client::Vm;
 use crate::connection::Connection;
 use crate::seed::{Family, Interface, Source};
+use capwasm_proxmox_common::claims::leave_to;
 use capwasm_sdk::kinds::ipam::{ClaimSet, Lease};
 use capwasm_sdk::{prelude::*, tasks::Polling};
 use ipnet::IpNet;
@@ -105,11 +106,15 @@ fn seconds_until_next_look(machine: &Object<ProxmoxMachine>) -> u32 {
     POLLING.seconds(machine.metadata.creation_timestamp.unwrap_or(now), now)
 }
 
-/// Call it only once the VM has gone.
-pub fn release(pass: &MachinePass) -> Result<()> {
+/// Call it only once the machine's own VM has gone. `spared` is a running one that its deletion left alone.
+pub fn release(pass: &MachinePass, spared: Option<&Vm>) -> Result<()> {
     let stem = format!("{}-net", pass.object.name());
-    claims(pass, &api::interfaces(&pass.object.spec).unwrap_or_default())?.release(|name| {
+    let is_own = |name: &str| {
         let suffix = name.strip_prefix(&stem).and_then(|rest| rest.split_once('-'));
         suffix.is_some_and(|(device, family)| device.parse::<u8>().is_ok() && matches!(family, "ipv4" | "ipv6"))
-    })
+    };
+    match spared {
+        Some(vm) => leave_to(vm, pass, CLAIM_FINALIZER, is_own),
+        None => claims(pass, &api::interfaces(&pass.object.spec).unwrap_or_default())?.release(is_own),
+    }
 }

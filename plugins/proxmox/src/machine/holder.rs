@@ -1,6 +1,6 @@
 //! Where a ProxmoxMachine keeps what the shared code needs.
 
-use super::{power, record, seed};
+use super::{record, seed};
 use crate::api::{MachineSpec, MachineStatus, ProxmoxMachine, given};
 use crate::client::Vm;
 use crate::connection::Connection;
@@ -32,6 +32,10 @@ impl VmHolder for ProxmoxMachine {
         if spec.image.is_some() { Origin::Image } else { Origin::Template(spec.template_id) }
     }
 
+    fn asks_for_template(spec: &MachineSpec) -> bool {
+        spec.options.template == Some(true)
+    }
+
     fn pool<'a>(spec: &'a MachineSpec, proxmox: &'a Connection) -> Option<&'a str> {
         proxmox.pool(spec)
     }
@@ -49,8 +53,7 @@ impl VmHolder for ProxmoxMachine {
     }
 
     /// The upstream provider stores no UUID until the VM runs, but names the VM's snippet after the machine too.
-    fn adopts(machine: &Object<Self>, proxmox: &Connection, vm: &Vm) -> Result<bool> {
-        Ok(seed::snippet(vm) == Some(&seed::snippet_volume(machine, proxmox))
-            && proxmox.client.state(vm)? == power::STOPPED)
+    fn adopts(machine: &Object<Self>, proxmox: &Connection, vm: &Vm) -> bool {
+        seed::snippet(vm) == Some(&seed::snippet_volume(machine, proxmox))
     }
 }

@@ -46,13 +46,16 @@ impl Reconcile for ProxmoxMachine {
 
     fn delete(pass: &mut MachinePass) -> Result<()> {
         let is_connected = pass.try_infra_cluster()?.is_some_and(|cluster| was_connected(&cluster));
+        let mut spared = None;
         if deletion::needs_a_look(pass, is_connected)? {
             let proxmox = Connection::open(&pass.infra_cluster()?)?;
-            if deletion::dismantle(pass, &proxmox, |_, _| Ok(()))? {
+            let remains = deletion::dismantle(pass, &proxmox, |_, _| Ok(()))?;
+            if remains.may_remove_files {
                 leftovers::remove(pass, &proxmox)?;
             }
+            spared = remains.spared;
         }
-        addresses::release(pass)
+        addresses::release(pass, spared.as_ref())
     }
 
     fn check(pass: &mut MachinePass, list: &mut Checklist) -> Result<()> {
