@@ -1,17 +1,19 @@
 //! From an OVF package in a content library to a VM that is as a clone would be.
 //!
 //! A deployment can set neither an instance UUID nor the advanced configuration. So both the mark and that UUID go
-//! into the VM's notes, and count from there until one reconfiguration has put them in their places.
+//! into the VM's notes, and count from there until one reconfiguration has put them in their places. A digest
+//! stands in for the bootstrap data in the same way.
 
 use super::ownership::MARK_KEY;
-use super::{VmPass, allocation, creation, disks, record, storage, tasks};
+use super::{VmPass, allocation, bootstrap, creation, disks, record, storage, tasks};
 use crate::api::{CloneMode, CloneSpec, broken, refuse};
 use crate::client::{DeployRequest, Deployment, Detail, Name, NewVm, Operation, VCenter, Vm};
 use crate::inventory;
-use capwasm_sdk::{Mark, Violation, prelude::*};
+use capwasm_sdk::{Bootstrap, Mark, Violation, prelude::*};
 
 /// In the notes from the start, and with the same value in the advanced configuration once the VM is finished.
 const TOKEN_KEY: &str = "capwasm.deployment";
+const BOOTSTRAP_KEY: &str = "capwasm.bootstrap";
 
 /// What only a clone can have.
 pub fn violations(spec: &CloneSpec) -> Vec<Violation> {
@@ -57,7 +59,7 @@ fn request<'a>(pass: &VmPass, vcenter: &VCenter, item: &'a str) -> Result<Deploy
     refuse(violations(spec))?;
     allocation::of(spec)?;
     creation::networks(spec, vcenter)?;
-    pass.bootstrap_data()?;
+    let data = pass.bootstrap_data()?;
     let (pool, field) = (inventory::pool(spec, vcenter)?, inventory::network_field(0));
     let first_network = spec.network.devices.first().map(|device| Name::new(&field, &*device.network_name));
     let network = first_network.map(|name| vcenter.find_network(inventory::datacenter(spec), name)).transpose()?;
@@ -66,7 +68,7 @@ fn request<'a>(pass: &VmPass, vcenter: &VCenter, item: &'a str) -> Result<Deploy
     Ok(DeployRequest {
         item,
         name: object.name().to_owned(),
-        notes: notes(Mark::of(object).as_str(), record::instance_uuids(object)[0]),
+        notes: notes(Mark::of(object).as_str(), record::instance_uuids(object)[0], &data),
         datastore: storage::choose(spec, &vm, vcenter)?,
         networks: (vcenter.ovf_networks(item, &pool)?, network),
         folder,
@@ -86,15 +88,28 @@ fn note_silent_failure(pass: &mut VmPass, vcenter: &VCenter) -> Result<()> {
     Err(tasks::fail(pass, Operation::Clone, &format!("vCenter gave no answer, and made no VM{hint}")))
 }
 
-fn notes(mark: &str, token: &str) -> String {
-    format!("{MARK_KEY}={mark}\n{TOKEN_KEY}={token}")
+fn notes(mark: &str, token: &str, data: &Bootstrap) -> String {
+    format!("{MARK_KEY}={mark}\n{TOKEN_KEY}={token}\n{BOOTSTRAP_KEY}={}", digest(token, data))
+}
+
+fn noted(vm: &Vm, key: &str) -> Option<String> {
+    vm.notes.lines().find_map(|line| Some(line.strip_prefix(key)?.strip_prefix('=')?.to_owned()))
+}
+
+/// The token keeps it from showing which VMs have the same data.
+fn digest(token: &str, data: &Bootstrap) -> String {
+    let entries = bootstrap::extra_config(data);
+    cache::key(&Vec::from_iter(entries.iter().map(|(_, value)| value.as_str()).chain([token])))
+}
+
+/// Whether a VM that is not finished was deployed in order to get this data.
+pub fn awaits(vm: &Vm, data: &Bootstrap) -> bool {
+    noted(vm, BOOTSTRAP_KEY) == Some(digest(&vm.instance_uuid, data))
 }
 
 /// Gives a VM that is not finished the mark and instance UUID that its notes promise.
 pub fn recognize(mut vm: Vm) -> Vm {
-    let noted =
-        |key: &str| vm.notes.lines().find_map(|line| Some(line.strip_prefix(key)?.strip_prefix('=')?.to_owned()));
-    if let (Some(mark), Some(token)) = (noted(MARK_KEY), noted(TOKEN_KEY))
+    if let (Some(mark), Some(token)) = (noted(&vm, MARK_KEY), noted(&vm, TOKEN_KEY))
         && vm.extra_config.get(TOKEN_KEY) != Some(&token)
     {
         // A package that was exported from a node brings that node's entries.

@@ -1,6 +1,6 @@
 //! Whether a VM that a lookup has turned up is the VSphereVM's own. Anybody can write a UUID into a spec.
 
-use super::{VmPass, bootstrap, metadata};
+use super::{VmPass, bootstrap, deployment, metadata};
 use crate::api::{VSphereCluster, VSphereVM};
 use crate::client::Vm;
 use crate::connection::credentials;
@@ -75,10 +75,12 @@ fn has_objects_name(pass: &VmPass, vm: &Vm) -> Result<bool> {
 
 /// Data that is gone, as in a terminating namespace, shows nothing and holds up nothing.
 pub fn has_bootstrap_data(pass: &VmPass, vm: &Vm) -> Result<bool> {
-    let entries = match pass.bootstrap_data() {
-        Ok(data) => bootstrap::extra_config(&data),
+    let data = match pass.bootstrap_data() {
+        Ok(data) => data,
         Err(stop) if stop.cause == Cause::Transient => return Err(stop),
         Err(_) => return Ok(false),
     };
-    Ok(!entries.is_empty() && entries.iter().all(|(key, value)| vm.extra_config.get(key) == Some(value)))
+    let entries = bootstrap::extra_config(&data);
+    let is_given = entries.iter().all(|(key, value)| vm.extra_config.get(key) == Some(value));
+    Ok(!entries.is_empty() && if vm.is_unfinished { deployment::awaits(vm, &data) } else { is_given })
 }
