@@ -98,7 +98,7 @@ spec:
       namespaces: [vmware-system-nsx]
     # For nodeAutoPlacement.
     - kind: VirtualMachineGroup.vmoperator.vmware.com
-      verbs: [get, create, patch]
+      verbs: [get, create, patch, delete]
       fields: [spec, metadata.ownerReferences]
       prefixes:
         labels: [cluster.x-k8s.io/cluster-name]

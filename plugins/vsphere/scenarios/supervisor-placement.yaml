@@ -2,7 +2,6 @@ version: 1
 description: The first workers are placed as one group, and later ones follow their MachineDeployment into its zone.
 include: [shared/supervisor.yaml]
 settings: {nodeAutoPlacement: "true"}
-skip: {edits: "supervisor-machine.yaml edits the same kinds, and a user does not write the group."}
 steps:
   - load: shared/supervisor-cluster.yaml
   - load:

@@ -87,7 +87,7 @@ fn supervisor_rules() -> Vec<ObjectRule> {
             .labels(&[CLUSTER_NAME_LABEL])
             .annotations(&[REQUESTED_TOPOLOGY]),
         rule::<foreign::ConfigMap>(&[Get]).namespaces(&["vmware-system-nsx"]),
-        rule::<foreign::VirtualMachineGroup>(&kept)
+        rule::<foreign::VirtualMachineGroup>(&[Get, Create, Patch, Delete])
             .fields(&OWNED)
             .labels(&[CLUSTER_NAME_LABEL])
             .annotations(&[group::ZONE_ANNOTATIONS]),

@@ -1,4 +1,4 @@
-//! The supervisor VSphereCluster. Garbage collection removes what it makes.
+//! The supervisor VSphereCluster. Garbage collection removes what it makes, but for its VirtualMachineGroup.
 
 use super::foreign::{AvailabilityZone, VirtualMachineSetResourcePolicy, Zone};
 use super::{
@@ -26,7 +26,8 @@ impl Reconcile for VSphereCluster {
     }
 
     fn delete(pass: &mut ClusterPass) -> Result<()> {
-        drop_retired_finalizer(pass)
+        drop_retired_finalizer(pass)?;
+        group::delete(pass)
     }
 
     fn check(pass: &mut ClusterPass, list: &mut Checklist) -> Result<()> {

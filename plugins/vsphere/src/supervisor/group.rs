@@ -1,4 +1,7 @@
 //! A cluster's VirtualMachineGroup, by which VM Operator picks one zone for each MachineDeployment that names none.
+//!
+//! VM Operator makes the group an owner of its members, so a VM that has no other owner goes with it. Garbage
+//! collection must therefore never take the group: it is given no owner, and is deleted here once it holds no VM.
 
 use super::foreign::{VirtualMachine, VirtualMachineGroup, VmSpec, Zone};
 use super::{ClusterPass, MachinePass, POLL_SECONDS, store, vm_operator};
@@ -33,7 +36,7 @@ pub fn reconcile(pass: &ClusterPass) -> Result<()> {
     let (existing, deployments) = (groups.get(name)?, deployments(name)?);
     let machines = Api::<VSphereMachine>::local().cached().list(&cluster_selector(name))?;
     match &existing {
-        Some(group) => refuse_foreign(pass, group, name)?,
+        Some(group) => refuse_foreign(group, name)?,
         None if !are_all_there(&deployments, &machines) => return Ok(()),
         None => {}
     }
@@ -46,10 +49,6 @@ pub fn reconcile(pass: &ClusterPass) -> Result<()> {
     let members: Vec<_> =
         workers.iter().filter(joins).map(|(vm, _)| json!({"kind": VirtualMachine::KIND, "name": vm})).collect();
     let stored = store(&groups, existing, name, |group| {
-        // One that upstream made has the Cluster for its owner.
-        if group.metadata.owner::<Cluster>().is_none() {
-            group.metadata.set_owner(pass.object.as_owner());
-        }
         group.metadata.labels.insert(CLUSTER_NAME_LABEL.to_owned(), name.to_owned());
         let annotations = &mut group.metadata.annotations;
         annotations.retain(|key, _| !key.starts_with(ZONE_ANNOTATIONS));
@@ -59,6 +58,28 @@ pub fn reconcile(pass: &ClusterPass) -> Result<()> {
         group.spec.boot_order[0]["members"] = json!(members);
     });
     stored.map(drop)
+}
+
+/// The cluster's machines have gone by now, so a VM that is still in the group was abandoned or is somebody else's.
+pub fn delete(pass: &ClusterPass) -> Result<()> {
+    let groups = vm_operator::<VirtualMachineGroup>(pass);
+    let Some(name) = pass.object.cluster_name().filter(|_| pass.is_on(NODE_AUTO_PLACEMENT)) else { return Ok(()) };
+    let existing = if groups.is_served()? { groups.get(name)? } else { None };
+    let Some(mut group) = existing else { return Ok(()) };
+    let is_held = |vm: &Object<VirtualMachine>| {
+        !vm.is_deleting() && (vm.spec.group_name.as_deref() == Some(name) || vm.metadata.has_owner(&group.as_owner()))
+    };
+    let why = if group.cluster_name() != Some(name) {
+        "it is not this cluster's".to_owned()
+    } else if let Some(vm) = vm_operator::<VirtualMachine>(pass).list("")?.into_iter().find(is_held) {
+        // One that upstream made has the Cluster for its owner.
+        groups.update(&mut group, |group| group.metadata.owner_references.retain(|owner| !owner.is::<Cluster>()))?;
+        format!("deleting it would destroy VirtualMachine {}", vm.name())
+    } else {
+        return groups.delete(&group);
+    };
+    log::warning_event("GroupLeftAlone", &format!("VirtualMachineGroup {name} stays, since {why}"));
+    Ok(())
 }
 
 /// Gives a worker's VM its group and, if it is new, its affinities. Returns its zone, if that is known.
@@ -104,8 +125,8 @@ fn affinity(own: &str, deployments: &[Deployment]) -> Value {
     })
 }
 
-fn refuse_foreign(pass: &ClusterPass, group: &Group, cluster: &str) -> Result<()> {
-    let problem = match group.cluster_name() == Some(cluster) || group.metadata.has_owner(&pass.object.as_owner()) {
+fn refuse_foreign(group: &Group, cluster: &str) -> Result<()> {
+    let problem = match group.cluster_name() == Some(cluster) {
         false => "is not this cluster's",
         true if group.is_deleting() => "is being deleted",
         true => return Ok(()),
