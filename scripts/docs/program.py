@@ -12,7 +12,7 @@ import markdown
 COMMANDS_INTRODUCTION = "`capwasm COMMAND --help` prints the same text. A duration is written like `30s` or `10m`."
 SETTINGS_INTRODUCTION = """\
 A setting changes how one plugin behaves. Set it under `spec.settings` of the plugin's [`WasmProvider`](../grants.md).
-Every value is a string, so write `"true"` with its quotes. `capwasm plugin inspect` lists the settings of any plugin."""
+A value may be text, a number or a boolean. `capwasm plugin inspect` lists the settings of any plugin."""
 
 
 def run(host: Path, *arguments: str) -> str:

@@ -8,7 +8,7 @@ const INTERVAL: Duration = Duration::from_secs(2);
 
 /// Announces the step, and returns what to tell how many of how many are done.
 pub fn begin(step: String) -> impl Fn(usize, usize) + Sync {
-    crate::output::say(format!("{step}"));
+    crate::output::say(&step);
     let last = Mutex::new(Instant::now());
     move |done, all| {
         let mut last = locked(&last);

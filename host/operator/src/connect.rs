@@ -148,8 +148,7 @@ fn kubeconfig_files(given: Option<&Path>) -> Result<Vec<PathBuf>> {
         (Some(file), _) => Ok(vec![file.to_owned()]),
         (None, Some(paths)) => {
             let files = existing(&mut std::env::split_paths(&paths));
-            ensure!(!files.is_empty(), "cannot use the kubeconfig {}: no file in KUBECONFIG exists", paths.display());
-            Ok(files)
+            Ok(if files.is_empty() { std::env::split_paths(&paths).collect() } else { files })
         }
         (None, None) => {
             Ok(existing(&mut std::env::var_os("HOME").into_iter().map(|home| Path::new(&home).join(".kube/config"))))

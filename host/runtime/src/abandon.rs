@@ -124,6 +124,9 @@ pub async fn abandon(
 
 /// Takes these owners and the plugin's finalizers off their dependents, such as address claims. Those then neither go
 /// with the owners nor hold up the namespace.
+///
+/// One dependent may own another, as a group does its VMs, and would be left to take that along. Its controller puts
+/// the reference back unless it is going already, so it also loses its own owners.
 pub(crate) async fn detach_dependents(
     store: &dyn ObjectStore,
     owners: &[impl ObjectExt + Sync],
@@ -131,11 +134,18 @@ pub(crate) async fn detach_dependents(
     freshness: Freshness,
 ) -> Result<Vec<Object>, CallError> {
     let keys: BTreeSet<_> = owners.iter().map(ObjectExt::key).collect();
+    let dependent_kind =
+        |kind: &GroupKind| dependents.iter().map(|one| &one.kind).find(|one| one.group_kind() == *kind);
+    let disown = |object: &Value| {
+        (!items(&object["metadata"]["ownerReferences"]).is_empty()).then(|| json!({"ownerReferences": []}))
+    };
     let mut detached = Vec::new();
     for dependent in dependents {
         let detach = |object: &Value| {
-            let is_leaving =
-                |owner: OwnerRef| keys.contains(&ObjectKey::new(owner.kind, object.namespace(), owner.name));
+            let is_leaving = |owner: OwnerRef| {
+                dependent_kind(&owner.kind).is_some()
+                    || keys.contains(&ObjectKey::new(owner.kind, object.namespace(), owner.name))
+            };
             let (mut finalizers, all_owners) = (object.finalizers(), items(&object["metadata"]["ownerReferences"]));
             finalizers.retain(|finalizer| !dependent.finalizers.iter().any(|prefix| finalizer.starts_with(prefix)));
             let staying: Vec<_> = all_owners.iter().filter(|owner| !is_leaving(OwnerRef::of(owner))).collect();
@@ -143,6 +153,13 @@ pub(crate) async fn detach_dependents(
             changes.then(|| json!({"finalizers": finalizers, "ownerReferences": staying}))
         };
         for object in dependent.tied_to(store, owners, freshness).await? {
+            for owner in object.owners() {
+                if let Some(kind) = dependent_kind(&owner.kind)
+                    && let Some(other) = store.get_tree(kind, object.namespace(), owner.name).await?
+                {
+                    edit_metadata(store, &other, disown).await?;
+                }
+            }
             edit_metadata(store, &object, detach).await?;
             detached.push(object);
         }

@@ -20,7 +20,8 @@ pub use finding::{Finding, Report, Resource, Sort};
 pub use no_cluster::NoCluster;
 
 use capwasm_contract::{Object, ObjectExt, merge};
-use capwasm_runtime::{Environment, ObjectStore, Plugin, call::CallError, decode};
+use capwasm_runtime::call::{CallError, ErrorCode};
+use capwasm_runtime::{Environment, ObjectStore, Plugin, decode};
 use rehearsal::Rehearsal;
 use serde_json::Value;
 use std::sync::Arc;
@@ -44,10 +45,14 @@ impl<'a> Survey<'a> {
     /// Goes on as if this had been applied. It is merged into the object of its name, if there is one.
     pub async fn assume(&self, object: &Value) -> Result<Object, CallError> {
         let (store, kind) = (&self.rehearsal.management, object.api_kind());
-        let Some(stored) = store.snapshot.get(&kind, object.namespace(), object.name()).await? else {
-            return store.create(&kind, object.namespace(), object).await;
+        let stored = match store.snapshot.get(&kind, object.namespace(), object.name()).await {
+            Ok(None) => return store.create(&kind, object.namespace(), object).await,
+            Ok(Some(stored)) => decode(&stored)?,
+            // One who may not read the stored object can still have the given one checked.
+            Err(error) if error.code == ErrorCode::Forbidden => Value::Null,
+            Err(error) => return Err(error),
         };
-        let merged = Object::of(&merge::applied(&decode(&stored)?, object));
+        let merged = Object::of(&merge::applied(&stored, object));
         store.snapshot.put(&merged);
         Ok(merged)
     }

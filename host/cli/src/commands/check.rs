@@ -5,6 +5,7 @@ use crate::survey::{self, EXIT_CODES, Findings, SurveyArgs};
 use anyhow::{Context, Result, ensure};
 use capwasm_contract::ObjectExt;
 use capwasm_survey::{Survey, unknown_kinds};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -43,5 +44,8 @@ pub async fn run(Args { files, namespace, survey: args }: Args) -> Result<ExitCo
             Survey::new(plugin.clone(), Arc::new(world.clone()), &progress).check(&manifests, &namespace).await;
         findings.add(&plugin, report.context("cannot read the cluster")?);
     }
+    // Each plugin meets the mistakes in the objects that are not a provider's.
+    let mut seen = BTreeSet::new();
+    findings.found.retain(|(_, finding)| seen.insert(finding.clone()));
     args.print(&findings, "object")
 }

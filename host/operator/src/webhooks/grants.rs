@@ -12,12 +12,14 @@ use tokio::sync::Mutex;
 /// A file that is not compiled yet may take longer than the API server waits.
 const PATIENCE: Duration = Duration::from_secs(7);
 
+/// A file's digest, and its descriptor without the schemas.
+type Described = (String, Option<Arc<Descriptor>>);
+
 pub struct Grants {
     runtime: Arc<Runtime>,
     directories: Directories,
-    /// By plugin: a file's digest, and its descriptor without the schemas. Anyone can ask for a review, so each file
-    /// is compiled for that once at most, and one at a time.
-    described: Mutex<HashMap<String, (String, Option<Arc<Descriptor>>)>>,
+    /// By plugin. Anyone can ask for a review, so each file is compiled for that once at most, and one at a time.
+    described: Mutex<HashMap<String, Described>>,
 }
 
 impl Grants {

@@ -129,7 +129,13 @@ impl Check<'_> {
         from: &ObjectKey,
         field: &str,
     ) -> Result<(), CallError> {
-        let stored = self.survey.rehearsal.snapshot().list(kind, Some(&target.namespace)).await?;
+        let stored = match self.survey.rehearsal.snapshot().list(kind, Some(&target.namespace)).await {
+            Err(error) if error.code == ErrorCode::Forbidden => {
+                self.note(Sort::Unchecked, from, field, Cause::new("ApiServerRefused", error.message));
+                return Ok(());
+            }
+            listed => listed?,
+        };
         if stored.iter().all(|object| object.name() != target.name) {
             let given = self.manifests.iter().filter(|one| one.group_kind() == target.kind).map(Value::name);
             let advice = did_you_mean(&target.name, stored.iter().map(ObjectExt::name).chain(given));

@@ -30,7 +30,7 @@ pub fn cluster_template() -> Version {
         }
     };
     let version = cluster_spec("spec.template.spec");
-    version.edit(add_place, |_| {}).schema("status", json!({"type": "object", "description": "Not used."}))
+    version.edit(add_place, |_| {}).with("status", json!({"type": "object", "description": "Not used."}))
 }
 
 pub fn machine() -> Version {

@@ -194,7 +194,11 @@ async fn each_fleet_is_adopted_and_handed_back_with_no_write_to_its_infrastructu
         for object in &fleet.objects {
             let now = fleet.current(object).await?;
             assert_eq!([&now["spec"], &now["data"]], [&object["spec"], &object["data"]], "{}", object["kind"]);
-            // Core reads upstream's machines and clusters by these.
+            // Core reads upstream's machines and clusters by these. A state checker that is switched off becomes ready.
+            if object["kind"] == "CloudStackMachineStateChecker" {
+                assert_eq!(now["status"]["ready"], true);
+                continue;
+            }
             for field in ["/status/ready", "/status/initialization/provisioned"] {
                 assert!(object.pointer(field).is_none_or(|was| now.pointer(field) == Some(was)), "{field}: {now}");
             }
