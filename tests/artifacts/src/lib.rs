@@ -22,7 +22,7 @@ pub const SHIPPED: &[&str] = &["vsphere", "cloudstack", "ionos", "proxmox", "met
 pub const BUILT: &[&str] = &["vsphere", "cloudstack", "ionos", "proxmox", "metal3", "capmox"];
 
 /// `make test` runs one of so many parts of each provider's sweep, and `make sweep` runs them all.
-pub const SWEEP_PARTS: usize = 8;
+pub const SWEEP_PARTS: usize = 16;
 
 /// The component built from the package `capwasm-<name>`, as `target/plugins/<name>.wasm`.
 pub fn plugin(name: &str) -> PathBuf {

@@ -32,7 +32,8 @@ pub async fn with_nothing_changed(fleet: &Fleet, management: &Management) -> Res
     );
 
     let mut manifests = Vec::new();
-    for site in simulated(&fleet.sites) {
+    // To write an IONOS cluster, the testbed reserves an IP block, which would count as a change.
+    for site in simulated(&fleet.sites).filter(|site| site.name() != "ionos") {
         manifests.extend(site.generate_cluster(&format!("new-{}", site.name()), site.example(), &[]).await?);
     }
     let write = |all: &[Value]| {
