@@ -24,7 +24,10 @@ pub async fn out(fleet: &Fleet, source: &Management, target: &Management) -> Res
     assert!(target.grants().await?.is_empty());
     assert!(target.kube.list_labelled(CRD, "wasm.cluster.x-k8s.io/plugin").await?.is_empty());
     source.follow("moving.md", "Move", &[]).await?;
-    has_arrived(fleet, source, target).await
+    has_arrived(fleet, source, target).await?;
+    let status = target.shell("capwasm status", &[]).await?;
+    assert!(status.contains("No findings.") && status.matches("\nfleet/").count() == 5, "{status}");
+    Ok(())
 }
 
 pub async fn back(fleet: &Fleet, source: &Management, target: &Management) -> Result<()> {
@@ -70,8 +73,6 @@ async fn is_refused_by_a_target_that_could_not_serve(source: &Management, target
 
 async fn has_arrived(fleet: &Fleet, source: &Management, target: &Management) -> Result<()> {
     fleet.is_intact_on(target).await?;
-    let status = target.shell("capwasm status", &[]).await?;
-    assert!(status.contains("No findings.") && status.matches("\nfleet/").count() == 5, "{status}");
     assert_eq!(target.grants().await?, source.grants().await?);
     let left = census::objects(&source.kube, &fleet.census.kinds).await?;
     let left = left.iter().filter(|object| object["metadata"]["namespace"] == NAMESPACE).map(census::key);
