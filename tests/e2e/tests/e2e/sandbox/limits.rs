@@ -164,8 +164,7 @@ async fn a_plugins_cache_is_small_and_its_own() -> Result<()> {
 async fn wasi_has_standard_output_but_no_file_variable_or_socket() -> Result<()> {
     let trial = Trial::start().await?;
     let task = trial.begin(json!([{"do": "lookAround"}, repeat("print", "printed through WASI", 1)])).await?;
-    let nothing =
-        json!({"variables": [], "arguments": [], "directories": [], "tcp": "access-denied", "udp": "access-denied"});
+    let nothing = json!({"variables": [], "arguments": ["plugin"], "directories": [], "tcp": "access-denied", "udp": "access-denied"});
     assert_eq!(trial.succeeds(&task).await?[0], nothing);
     assert!(trial.world.host.wait_for_log("printed through WASI").await?.contains(name(&task)));
     Ok(())
