@@ -6,6 +6,8 @@ use serde_json::Value;
 /// A field with one of these in its name holds a secret, unless it only refers to one.
 const SECRET_WORDS: [&str; 9] =
     ["passw", "passphrase", "secret", "token", "credential", "apikey", "accesskey", "privatekey", "authorization"];
+/// OAuth's addresses. Their names have such a word, but only their user and query can be secret.
+const ADDRESSES: [&str; 5] = ["tokenurl", "tokenuri", "tokenendpoint", "authorizationurl", "authorizationendpoint"];
 /// A field whose name ends like this holds whatever its author likes, which is often bootstrap data.
 const FREE_FORM: [&str; 11] = [
     "cloudinit",
@@ -35,7 +37,7 @@ pub enum Field {
 
 pub fn classify(kind: &str, name: &str, value: &Value) -> Field {
     let word = name.to_ascii_lowercase().replace(['-', '_'], "");
-    let is_reference = ["name", "namespace", "ref", "refs"].iter().any(|end| word.ends_with(end))
+    let is_reference = ["name", "namespace", "ref", "refs"].iter().chain(&ADDRESSES).any(|end| word.ends_with(end))
         || value.as_object().is_some_and(|fields| fields.keys().all(|field| IDENTITY.contains(&field.as_str())));
     if IDENTITY.contains(&name) && value.is_string() {
         Field::Identity
@@ -97,11 +99,13 @@ mod tests {
             "credentialsSecret": "account",
             "cloudInit": {"users": [{"name": "operator", "passwd": "hush"}], "run": ["join --token=1"], "code": "b64"},
             "image": "https://me:a@private@images.example/a.img?sig=covert",
+            "tokenURL": "https://login.example/issue",
         });
         let mut masker = Masker::default();
         masker.add_spec(&spec, &|text| text == "account");
         let masked = masker.mask(&spec.to_string());
         assert!(["hush", "join", "private", "covert"].iter().all(|secret| !masked.contains(secret)), "{masked}");
-        assert!(["account", "operator", "b64", "images.example"].iter().all(|name| masked.contains(name)), "{masked}");
+        let kept = ["account", "operator", "b64", "images.example", "login.example/issue"];
+        assert!(kept.iter().all(|name| masked.contains(name)), "{masked}");
     }
 }

@@ -48,8 +48,8 @@ fn junit_has_a_case_for_each_check_and_is_well_formed_whatever_the_text() {
             _ => {}
         }
     }
-    assert_eq!(cases, 15, "{xml}");
-    assert_has(&xml, &[r#"tests="15" failures="1" errors="0" skipped="1""#, r#"<failure message="a move changed"#]);
+    assert_eq!(cases, 16, "{xml}");
+    assert_has(&xml, &[r#"tests="16" failures="1" errors="0" skipped="2""#, r#"<failure message="a move changed"#]);
     assert_has(&xml, &[r#"<skipped message="&lt;a&gt; &amp; &quot;b&quot; \u{1b}"/>"#]);
 }
 

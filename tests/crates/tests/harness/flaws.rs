@@ -22,10 +22,12 @@ fn with_no_flaw_every_run_of_every_check_passes() {
     let draft = Draft::with_flaw("none");
     let report = run(&draft.suite("flawed").sweep());
     let scenario = &report.scenarios[0];
-    let mut findings = scenario.checks.iter().flat_map(|check| &check.findings);
+    // This guest has no rules for reads, which leaves that check nothing to try.
+    let mut findings =
+        scenario.checks.iter().filter(|check| check.name != "readOnly").flat_map(|check| &check.findings);
     assert!(findings.all(|finding| matches!(finding, Finding::Passed)), "{scenario}");
-    assert_eq!(scenario.checks.len(), 17, "{scenario}");
-    assert!(scenario.checks[15..].iter().all(|check| check.passed_runs() > 100), "{scenario}");
+    assert_eq!(scenario.checks.len(), 18, "{scenario}");
+    assert!(scenario.checks[16..].iter().all(|check| check.passed_runs() > 100), "{scenario}");
 }
 
 #[test]
