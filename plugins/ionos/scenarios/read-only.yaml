@@ -64,7 +64,7 @@ steps:
   - check:
       file: shared/site.yaml
       patch: {IonosCloudCluster: {spec: {failureDomains: [ZONE_1, ZONE_3]}}}
-      expect: [{kind: IonosCloudCluster, field: "spec.failureDomains[1]"}]
+      expect: [{kind: IonosCloudCluster, field: "spec.failureDomains[1]"}, {type: unchecked}, {type: unchecked}]
   - load: shared/zoned-cluster.yaml
   - settle
   - check:
