@@ -85,7 +85,19 @@ pub fn decide(kind: &Kind, object: &Object, links: &Links) -> Decision {
             None => Decision::Delete,
         };
     }
-    missing_owner(kind, object, links).or_else(|| first_unmet_wait(kind, object, links)).unwrap_or(Decision::Reconcile)
+    missing_owner(kind, object, links)
+        .or_else(|| too_late(kind, object, links).filter(|_| !has_finalizer))
+        .or_else(|| first_unmet_wait(kind, object, links))
+        .unwrap_or(Decision::Reconcile)
+}
+
+/// A control plane replaces its machines until its own turn comes in a Cluster's deletion. The InfraCluster may be
+/// leaving by then, and without it the plugin could never let such a machine go. So it gets no finalizer.
+fn too_late(kind: &Kind, object: &Object, links: &Links) -> Option<Decision> {
+    let cause = Cause::new("WaitingForCluster", "its Cluster is being deleted");
+    let is_new = object.provider_id().is_none() && object.ready_reason().is_none_or(|reason| reason == cause.reason);
+    let is_late = kind.role == Role::Machine && is_new && links.cluster.as_ref().is_some_and(Object::is_deleting);
+    is_late.then_some(Decision::Wait { cause, condition: None, add_finalizer: false })
 }
 
 fn owner_kind(kind: &Kind) -> Option<&'static str> {
@@ -238,6 +250,17 @@ mod tests {
     fn wait_of(decision: Decision) -> (String, bool) {
         let Decision::Wait { cause, add_finalizer, .. } = decision else { panic!("{decision:?}") };
         (cause.reason, add_finalizer)
+    }
+
+    #[test]
+    fn a_new_machine_in_a_cluster_that_is_being_deleted_gets_no_finalizer() {
+        let leaving = links(json!({"metadata": {"deletionTimestamp": "2030-01-01T00:00:00Z"}}), json!({}));
+        let decision = |patch| decide(&kind(Role::Machine), &object(patch), &leaving);
+        let new = json!({"metadata": {"finalizers": null}});
+        assert_eq!(wait_of(decision(new.clone())), ("WaitingForCluster".into(), false));
+        // These may have a server, which only the finalizer would take with them.
+        assert_eq!(decision(json!({})), Decision::Reconcile);
+        assert_eq!(decision(applied(&new, &json!({"spec": {"providerID": "toy://1"}}))), Decision::Reconcile);
     }
 
     #[test]

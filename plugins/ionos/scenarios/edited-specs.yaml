@@ -13,7 +13,7 @@ steps:
   - patch:
       IonosCloudMachine/w1: {spec: {failoverIP: null}}
       IonosCloudCluster/c1:
-        spec: {location: null, loadBalancerProviderRef: null, controlPlaneEndpoint: {host: "${IONOS_RESERVED_IP_2}"}}
+        spec: {location: null, loadBalancerProviderRef: null, controlPlaneEndpoint: {host: "${IONOS_RESERVED_IP_2}", port: 6443}}
   - move
   - settle
   - delete: Cluster/c1
