@@ -1,6 +1,8 @@
 version: 1
 description: Rate limits and server errors only delay a machine, even when the refused write took effect.
 include: [shared/variation.yaml]
+skip:
+  drill: A refused namesake tries again, so under this rate limit its reason never stops changing.
 steps:
   - action: {name: set-quirks, body: {hideUntilDone: true}}
   - action: {name: plan-requests, body: {seconds: 10}}

@@ -1,6 +1,8 @@
 version: 1
 description: A host is paused with its Cluster, which also stops deletion and new indexes, but not with its machine alone.
 include: [shared/one-machine-with-data.yaml]
+skip:
+  ownerGone: The Cluster is paused, and removing it by force does not lift the pause.
 steps:
   - settle
   - patch: {Metal3Machine/m1: {metadata: {annotations: {cluster.x-k8s.io/paused: ""}}}}

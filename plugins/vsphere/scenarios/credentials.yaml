@@ -4,7 +4,7 @@ include: [shared/vcenter.yaml]
 steps:
   - action: {name: set-password, body: {password: "n3w <&> pässword"}}
   - load: shared/cluster.yaml
-  - load: shared/machine.yaml
+  - load: {file: shared/machine.yaml, patch: {VSphereMachine: {metadata: {labels: {cluster.x-k8s.io/cluster-name: c1}}}}}
   - advance: 180
   - expect:
       conditions:
