@@ -22,10 +22,11 @@ const MAX_BUFFER_BYTES: usize = 64 << 10;
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 /// Also bounds an idle connection. The API server drops its own after 90 s, so it never sends into one that is closing.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(120);
-/// How long a server that stops must have had no request before it closes its idle connections.
-const QUIET: Duration = Duration::from_secs(1);
+/// How long a server that stops must have had no request before it closes its idle connections. On a busy node, a
+/// steady client pauses for more than a second.
+const QUIET: Duration = Duration::from_secs(3);
 /// How long it waits for that at most.
-const LONGEST_DRAIN: Duration = Duration::from_secs(5);
+const LONGEST_DRAIN: Duration = Duration::from_secs(7);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
@@ -47,8 +48,9 @@ impl Server {
     /// closed, and then fails. So connections in use are ended by their answers, and the rest once all is quiet.
     pub async fn stop(&self) {
         self.phase.send_replace(Phase::Draining);
-        let latest = Instant::now() + LONGEST_DRAIN;
-        let end = || locked(&self.last_request).map(|last| latest.min(last + QUIET));
+        let started = Instant::now();
+        // A pause before the stop does not count, since it gave no answer the chance to end a connection.
+        let end = || locked(&self.last_request).map(|last| (last.max(started) + QUIET).min(started + LONGEST_DRAIN));
         while let Some(end) = end().filter(|end| *end > Instant::now()) {
             sleep_until(end).await;
         }

@@ -51,3 +51,19 @@ async fn a_server_that_stops_cuts_no_request_and_tells_busy_connections_that_the
     };
     tokio::join!(biased; stopping, clients);
 }
+
+#[tokio::test]
+async fn a_client_that_paused_before_the_stop_still_gets_its_next_answer() {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let mut client = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
+    let server = serve(listener, None, |_| async { plain(StatusCode::OK, "ok") });
+    ask(&mut client, "/").await;
+    answer(&mut client).await;
+    *locked(&server.last_request) = Some(Instant::now() - QUIET);
+
+    tokio::join!(biased; server.stop(), async {
+        tokio::time::sleep(QUIET / 10).await;
+        ask(&mut client, "/").await;
+        assert!(answer(&mut client).await.contains("connection: close"));
+    });
+}
