@@ -86,18 +86,30 @@ pub fn decide(kind: &Kind, object: &Object, links: &Links) -> Decision {
         };
     }
     missing_owner(kind, object, links)
-        .or_else(|| too_late(kind, object, links).filter(|_| !has_finalizer))
+        .or_else(|| cluster_is_leaving(kind, object, links).filter(|_| !has_finalizer))
         .or_else(|| first_unmet_wait(kind, object, links))
         .unwrap_or(Decision::Reconcile)
 }
 
-/// A control plane replaces its machines until its own turn comes in a Cluster's deletion. The InfraCluster may be
-/// leaving by then, and without it the plugin could never let such a machine go. So it gets no finalizer.
-fn too_late(kind: &Kind, object: &Object, links: &Links) -> Option<Decision> {
-    let cause = Cause::new("WaitingForCluster", "its Cluster is being deleted");
-    let is_new = object.provider_id().is_none() && object.ready_reason().is_none_or(|reason| reason == cause.reason);
-    let is_late = kind.role == Role::Machine && is_new && links.cluster.as_ref().is_some_and(Object::is_deleting);
-    is_late.then_some(Decision::Wait { cause, condition: None, add_finalizer: false })
+/// A control plane replaces its machines until its own turn comes in a Cluster's deletion. Without the InfraCluster, a
+/// plugin could never let such a machine go. So one that cannot have a server yet gets no finalizer.
+fn cluster_is_leaving(kind: &Kind, object: &Object, links: &Links) -> Option<Decision> {
+    let cluster = links.cluster.as_ref().filter(|_| kind.role == Role::Machine)?;
+    let message = match &links.infra_cluster {
+        _ if cluster.is_deleting() => "its Cluster is being deleted",
+        Some(infra_cluster) if infra_cluster.is_deleting() => "its cluster's infrastructure is being deleted",
+        None if links.lacks_infra_cluster && cluster.initialization().infrastructure_provisioned => {
+            "its cluster's infrastructure has been deleted"
+        }
+        _ => return None,
+    };
+    let awaited_only_owners = matches!(object.ready_reason(), None | Some("WaitingForCluster" | "WaitingForMachine"));
+    let is_new = awaited_only_owners && object.provider_id().is_none() && Stamp::of(object).is_none();
+    is_new.then(|| Decision::Wait {
+        cause: Cause::new("WaitingForCluster", message),
+        condition: None,
+        add_finalizer: false,
+    })
 }
 
 fn owner_kind(kind: &Kind) -> Option<&'static str> {
@@ -253,14 +265,30 @@ mod tests {
     }
 
     #[test]
-    fn a_new_machine_in_a_cluster_that_is_being_deleted_gets_no_finalizer() {
-        let leaving = links(json!({"metadata": {"deletionTimestamp": "2030-01-01T00:00:00Z"}}), json!({}));
-        let decision = |patch| decide(&kind(Role::Machine), &object(patch), &leaving);
+    fn a_new_machine_gets_no_finalizer_once_its_cluster_or_infra_cluster_is_leaving() {
+        let deleted = json!({"metadata": {"deletionTimestamp": "2030-01-01T00:00:00Z"}});
+        let with = |infra_cluster: Option<&Value>| Links {
+            infra_cluster: infra_cluster.cloned().map(Object::from),
+            lacks_infra_cluster: infra_cluster.is_none(),
+            ..ready_links()
+        };
         let new = json!({"metadata": {"finalizers": null}});
-        assert_eq!(wait_of(decision(new.clone())), ("WaitingForCluster".into(), false));
-        // These may have a server, which only the finalizer would take with them.
-        assert_eq!(decision(json!({})), Decision::Reconcile);
-        assert_eq!(decision(applied(&new, &json!({"spec": {"providerID": "toy://1"}}))), Decision::Reconcile);
+        for leaving in [links(deleted.clone(), json!({})), with(Some(&deleted)), with(None)] {
+            let decision = |patch| decide(&kind(Role::Machine), &object(patch), &leaving);
+            let said =
+                |reason| applied(&new, &json!({"status": {"conditions": [{"type": "Ready", "reason": reason}]}}));
+            for patch in [new.clone(), said("WaitingForCluster"), said("WaitingForMachine")] {
+                assert_eq!(wait_of(decision(patch)), ("WaitingForCluster".into(), false));
+            }
+            // These may have a server, which only the finalizer would take with them.
+            for patch in [json!({}), said("Cloning"), applied(&new, &json!({"spec": {"providerID": "toy://1"}}))] {
+                assert_eq!(decision(patch), Decision::Reconcile);
+            }
+        }
+        // The second is in a Cluster whose infrastructure is another provider's.
+        for staying in [with(Some(&json!({}))), ready_links()] {
+            assert_eq!(decide(&kind(Role::Machine), &object(new.clone()), &staying), Decision::Reconcile);
+        }
     }
 
     #[test]

@@ -9,6 +9,8 @@ use capwasm_descriptor::{Descriptor, GroupKind, Role};
 pub struct Links {
     pub cluster: Option<Object>,
     pub infra_cluster: Option<Object>,
+    /// Whether the Cluster names an InfraCluster of this plugin's that is not there.
+    pub lacks_infra_cluster: bool,
     pub machine: Option<Object>,
     pub infra_machine: Option<Object>,
     /// The owner that a cluster or machine names, if it exists but does not point back.

@@ -25,6 +25,9 @@ pub(super) async fn resolve(gate: &mut Gate, kind: &Kind) -> Result<Links, CallE
             (None, Some(name)) => walk.labelled_infra_cluster(&name).await?,
             (None, None) => walk.infrastructure_of(walk.links.cluster.clone()).await?,
         };
+        let is_ours = |cluster| is_backed_by(cluster, &walk.gate.plugin.descriptor);
+        walk.links.lacks_infra_cluster =
+            walk.links.infra_cluster.is_none() && walk.links.cluster.as_ref().is_some_and(is_ours);
     }
     Ok(walk.links)
 }
