@@ -24,6 +24,7 @@ fn commands<'a>(text: &'a str, from: &str, to: &str) -> BTreeSet<&'a str> {
 
 #[test]
 fn the_scenarios_run_with_exactly_the_documented_commands() {
-    let documented = commands(include_str!("../../../docs/providers/cloudstack.md"), "| For | Commands |", "\n\n");
+    let mut documented = commands(include_str!("../../../docs/providers/cloudstack.md"), "| For | Commands |", "\n\n");
+    assert!(documented.remove("syncWithACS"), "this is a field, which labels a row");
     assert_eq!(commands(include_str!("../scenarios/shared/cloud.yaml"), "role: [", "]"), documented);
 }
