@@ -82,11 +82,6 @@ pub fn reference(cluster: &Object<ProxmoxCluster>) -> Option<(&str, &str)> {
     Some((given(&reference.namespace).unwrap_or(cluster.namespace()), given(&reference.name).unwrap_or_default()))
 }
 
-/// Whether the cluster logs in with a Secret of its own namespace, which lends it nobody else's rights.
-pub fn has_local_secret(cluster: &Object<ProxmoxCluster>) -> bool {
-    reference(cluster).is_some_and(|(namespace, _)| namespace == cluster.namespace())
-}
-
 /// The key `url` leaves out the API's own path, also behind a proxy.
 fn api_url(url: &str) -> String {
     const PATH: &str = "/api2/json";

@@ -44,6 +44,16 @@ pub trait VmHolder: Resource {
     /// See [`record::installation`](crate::record::installation).
     fn installation(machine: &Object<Self>, proxmox: &Self::Connection) -> Result<String>;
 
-    /// For a machine that knows no UUID, and a stopped, unmarked VM with its ID and name: whether to take it.
-    fn adopts(machine: &Object<Self>, proxmox: &Self::Connection, vm: &Vm) -> bool;
+    /// Whether the cluster logs in with a Secret of its own namespace, which lends it nobody else's rights.
+    fn has_local_secret(proxmox: &Self::Connection) -> bool;
+
+    /// Whether a VM with the machine's ID and name has what else the upstream provider would have given it.
+    fn resembles_upstreams(_machine: &Object<Self>, _proxmox: &Self::Connection, _vm: &Vm) -> bool {
+        true
+    }
+
+    /// Whether the upstream provider has noted that VM in the status, which the machine's author cannot write.
+    fn is_noted_by_upstream(_machine: &Object<Self>, _vm: &Vm) -> bool {
+        false
+    }
 }

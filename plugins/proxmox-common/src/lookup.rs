@@ -18,8 +18,8 @@ pub enum Found {
     Foreign,
     /// Another's VM as far as can be told, but with the machine's name or mark. A deletion says that it stays.
     Lookalike(Stop, Vm),
-    /// A VM that has the machine's mark or UUID, and cannot be taken for its own. Neither it nor its files are touched,
-    /// and no other is made.
+    /// A VM that has the machine's mark or UUID, or seems half made for it, and cannot be taken for its own. Neither it
+    /// nor its files are touched, and no other is made.
     Disputed(Stop, Vm),
     /// A guest that these credentials may not look at, and so may be the machine's.
     Hidden(Stop),
@@ -202,7 +202,10 @@ fn judge<M: VmHolder>(machine: &Object<M>, proxmox: &M::Connection, vm: Vm) -> R
         Marked::Unmarked if has_uuid && belongs_to_a_twin(machine, &vm)? => {
             Found::Disputed(Stop::not_owned(&vm, "the ProxmoxMachine of that name has the same UUID"), vm)
         }
-        Marked::Unmarked if has_uuid || (!is_barred && is_adoptable(machine, proxmox, &vm)?) => Found::Own(vm),
+        Marked::Unmarked if has_uuid => Found::Own(vm),
+        Marked::Unmarked if !is_barred && seems_half_made(machine, proxmox, &vm)? => {
+            judge_half_made(machine, proxmox, vm)
+        }
         // Until such a task ends, the configuration does not say whose VM it is.
         _ if matches!(vm.config.get("lock"), Some("create" | "clone")) => return Err(being_created(machine, vm.id)),
         Marked::Unmarked if vm.config.get("name") == Some(machine.name()) => Found::Lookalike(other_uuid(), vm),
@@ -215,12 +218,27 @@ fn being_created<M: VmHolder>(machine: &Object<M>, id: u64) -> Stop {
 }
 
 /// Both upstream providers store the provider ID by the time that a VM runs.
-fn is_adoptable<M: VmHolder>(machine: &Object<M>, proxmox: &M::Connection, vm: &Vm) -> Result<bool> {
+fn seems_half_made<M: VmHolder>(machine: &Object<M>, proxmox: &M::Connection, vm: &Vm) -> Result<bool> {
     Ok(record::settled_uuid(machine).is_none()
         && M::vm_id(machine) == Some(vm.id)
         && vm.config.get("name") == Some(machine.name())
-        && M::adopts(machine, proxmox, vm)
+        && vm.config.uuid().is_some()
+        && M::resembles_upstreams(machine, proxmox, vm)
         && proxmox.as_ref().state(vm)? == power::STOPPED)
+}
+
+/// Anybody can write an ID and a name into a spec, so they suffice only for those who could reach the VM with their own
+/// credentials anyway. The message must not give the VM's UUID away, since that is the proof it asks for.
+fn judge_half_made<M: VmHolder>(machine: &Object<M>, proxmox: &M::Connection, vm: Vm) -> Found {
+    if M::has_local_secret(proxmox) || M::is_noted_by_upstream(machine, &vm) {
+        return Found::Own(vm);
+    }
+    let why = format!(
+        "it has no mark, and with a Secret from another namespace its ID and name do not show whose it is. \
+         If it is this machine's, put its SMBIOS UUID into the machine's annotation {}",
+        record::UUID_ANNOTATION
+    );
+    Found::Disputed(Stop::not_owned(&vm, why), vm)
 }
 
 /// A race in an upstream provider gives two machines one UUID. The VM is its namesake's.

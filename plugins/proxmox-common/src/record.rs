@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 const SCHEME: &str = "proxmox://";
 /// The UUID that the VM is to have. It is the object's UID at that time, which a move changes.
-const UUID_ANNOTATION: &str = "proxmox.infrastructure.cluster.x-k8s.io/uuid";
+pub(crate) const UUID_ANNOTATION: &str = "proxmox.infrastructure.cluster.x-k8s.io/uuid";
 /// The VM ID that was last asked for, whatever the spec says now. It is never withdrawn, since the UUID decides.
 const REQUESTED: Intent = Intent("proxmox.infrastructure.cluster.x-k8s.io/requested-id");
 /// The nodes on which the machine may have files, separated by commas.

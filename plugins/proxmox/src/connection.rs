@@ -43,9 +43,11 @@ impl AsRef<Client> for Connection {
 }
 
 pub fn secret(cluster: &Object<ProxmoxCluster>) -> Result<Object<Secret>> {
-    let reference = &cluster.spec.server_ref.secret_ref;
-    let namespace = given(&reference.namespace).unwrap_or(cluster.namespace());
-    Api::local().in_namespace(namespace).require(&reference.name)
+    Api::local().in_namespace(secret_namespace(cluster)).require(&cluster.spec.server_ref.secret_ref.name)
+}
+
+pub fn secret_namespace(cluster: &Object<ProxmoxCluster>) -> &str {
+    given(&cluster.spec.server_ref.secret_ref.namespace).unwrap_or(cluster.namespace())
 }
 
 fn credentials(secret: &Object<Secret>) -> Result<Credentials> {

@@ -39,7 +39,6 @@ pub fn create(pass: &mut MachinePass, proxmox: &Connection, installation: &str, 
         None => choose_id(&pass.object, proxmox, &neighbours)?,
     };
     pass.update(|machine| record::place(machine, placement.node, installation, Some(id)))?;
-    pass.object.status.proxmox_node = Some(placement.node.to_owned());
     let order = cloning::Order {
         template: placement.template,
         node: placement.node,

@@ -45,10 +45,11 @@ impl VmHolder for ProxmoxMachine {
         record::installation(machine, &proxmox.cluster, &proxmox.client)
     }
 
-    /// The upstream provider knows a new clone by its ID and name alone. Anybody can type those, so they are enough only
-    /// for those who could reach the VM with their own token anyway. Others need the node that upstream recorded.
-    fn adopts(machine: &Object<Self>, proxmox: &Connection, vm: &Vm) -> bool {
-        let is_recorded = given(&machine.status.proxmox_node) == Some(&vm.node);
-        vm.config.uuid().is_some() && (is_recorded || connection::has_local_secret(&proxmox.cluster))
+    fn has_local_secret(proxmox: &Connection) -> bool {
+        connection::reference(&proxmox.cluster).is_some_and(|(namespace, _)| namespace == proxmox.cluster.namespace())
+    }
+
+    fn is_noted_by_upstream(machine: &Object<Self>, vm: &Vm) -> bool {
+        given(&machine.status.proxmox_node) == Some(&vm.node)
     }
 }

@@ -68,7 +68,6 @@ fn provision(pass: &mut MachinePass) -> Result<()> {
     let mut vm = lookup::find_or_create(pass, &proxmox, create)?;
     record::follow(pass, client, &vm)?;
     record::declare_unmarked(pass, client, &vm)?;
-    pass.object.status.proxmox_node = Some(vm.node.clone());
 
     let state = client.state(&vm)?;
     let stage = Stage::of(pass, &vm, &state)?;
@@ -115,6 +114,8 @@ fn announce(pass: &mut MachinePass, vm: &Vm) -> Result<()> {
     if let (None, Some(uuid)) = (pass.object.provider_id(), vm.config.uuid()) {
         pass.set_provider_id(record::provider_id(&uuid));
     }
+    // No sooner, since on a machine without a provider ID it counts as the upstream provider's word for a VM.
+    pass.object.status.proxmox_node = Some(vm.node.clone());
     tasks::tracker(pass).finish();
     Ok(())
 }

@@ -3,7 +3,7 @@
 use super::{record, seed};
 use crate::api::{MachineSpec, MachineStatus, ProxmoxMachine, given};
 use crate::client::Vm;
-use crate::connection::Connection;
+use crate::connection::{self, Connection};
 use capwasm_proxmox_common::{Origin, VmHolder};
 use capwasm_sdk::{prelude::*, tasks::Tracker};
 
@@ -52,8 +52,12 @@ impl VmHolder for ProxmoxMachine {
         record::installation(machine, &proxmox.cluster, &proxmox.client)
     }
 
+    fn has_local_secret(proxmox: &Connection) -> bool {
+        connection::secret_namespace(&proxmox.cluster) == proxmox.cluster.namespace()
+    }
+
     /// The upstream provider stores no UUID until the VM runs, but names the VM's snippet after the machine too.
-    fn adopts(machine: &Object<Self>, proxmox: &Connection, vm: &Vm) -> bool {
+    fn resembles_upstreams(machine: &Object<Self>, proxmox: &Connection, vm: &Vm) -> bool {
         seed::snippet(vm) == Some(&seed::snippet_volume(machine, proxmox))
     }
 }
