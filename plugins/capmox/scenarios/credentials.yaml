@@ -1,7 +1,6 @@
 version: 1
 description: The shared Secret serves only the namespaces that the grant lists, a reference wins over it, and root_ca turns checking on.
 include: [shared/base.yaml]
-skip: {sweep: clone.yaml makes the same requests}
 steps:
   - apply:
       apiVersion: v1

@@ -1,7 +1,6 @@
 version: 1
-description: A machine gets past a stolen ID, failed tasks and an early start, and its seed goes although its VM went first.
+description: A machine gets past a stolen ID, failed tasks and an early start, and its seed and claim go although its VM, its ID and a label went first.
 include: [shared/base.yaml]
-skip: {sweep: its steps go by the clock}
 steps:
   - stop: kubelet
   - action: {name: steal-ids, body: {count: 1}}
@@ -12,7 +11,7 @@ steps:
   - advance: 20
   - expect: {conditions: {ProxmoxMachine/m1: {Ready: {message: {$contains: uploading the seed ISO}}}}}
   - action: {name: change-guest, body: {vmid: 104, state: running}}
-  - advance: 200
+  - settle
   - expect:
       conditions: {ProxmoxMachine/m1: {Ready: true}}
       resources: {server: [{id: "104", running: true}], iso: [{name: user-data-104.iso}]}
@@ -20,6 +19,9 @@ steps:
   - remove: server/m1
   - resync
   - expect: {conditions: {ProxmoxMachine/m1: {Ready: False/VMGone}}}
+  - patch:
+      ProxmoxMachine/m1: {spec: {virtualMachineID: null}}
+      IPAddressClaim/m1-net0-00-inet: {metadata: {labels: null}}
   - delete: Machine/m1
   - settle
   - expect: {resources: {server: [], iso: []}, objects: {IPAddressClaim: []}}

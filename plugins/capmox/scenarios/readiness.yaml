@@ -1,7 +1,6 @@
 version: 1
 description: A machine waits for cloud-init and reports its failure, keeps its seed until it is available, and is never started again.
 include: [shared/base.yaml]
-skip: {sweep: clone.yaml makes the same requests}
 steps:
   - action: {name: plan-cloud-init, body: {seconds: 60, exitCode: 1}}
   - action: {name: set-boot-time, body: {seconds: 20}}

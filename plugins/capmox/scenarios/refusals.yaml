@@ -1,7 +1,6 @@
 version: 1
 description: What cannot work is reported under its field, and nothing is cloned for it.
 include: [shared/base.yaml]
-skip: {sweep: clone.yaml makes the same requests}
 steps:
   - action: {name: add-guest, body: {vmid: 200, node: pve2, name: namesake1}}
   - action: {name: change-guest, body: {vmid: 9000, node: pve2}}

@@ -1,7 +1,7 @@
 version: 1
 description: A deletion that leaves a running VM alone does not give that VM's address back to its pool.
 include: [shared/base.yaml]
-skip: {sweep: clone.yaml makes the same requests, conformance: clone.yaml makes the same resources}
+skip: {sweep: renamed.yaml makes the same requests, conformance: clone.yaml makes the same resources}
 mayRemain: [server/m1, IPAddressClaim/m1-net0-00-inet]
 steps:
   - load: shared/cluster.yaml

@@ -1,7 +1,7 @@
 version: 1
 description: Machines that lose their record in mid-clone neither duplicate nor leak their VM, although their neighbours' clones have ended.
 include: [shared/base.yaml]
-skip: {sweep: its steps go by the clock, conformance: clone.yaml makes the same resources}
+skip: {sweep: forgotten-clone.yaml makes the same requests with one machine, conformance: clone.yaml makes the same resources}
 steps:
   - action: {name: plan-tasks, body: {type: imgcopy, seconds: 100}}
   - load: shared/cluster.yaml

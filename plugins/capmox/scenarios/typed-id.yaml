@@ -2,7 +2,7 @@ version: 1
 description: With shared credentials, an ID and a name take no VM but a stopped one whose node upstream recorded. A UUID needs no status.
 include: [shared/base.yaml]
 variables: {UUID: 7d4f2a90-1c3b-4e5d-8f60-00000000000}
-skip: {sweep: half-made.yaml and renamed.yaml make the same requests, conformance: three of its machines never become ready}
+skip: {conformance: three of its machines never become ready}
 steps:
   - action: {name: add-guest, body: {vmid: 150, node: pve2, name: running1, running: true, config: {smbios1: "uuid=${UUID}1"}}}
   - action: {name: add-guest, body: {vmid: 151, node: pve2, name: stopped1, config: {smbios1: "uuid=${UUID}2"}}}

@@ -18,14 +18,19 @@ pub fn remove(
     if running.any(|task| is_doomed(&Volume { id: task.subject, size: 0 })) {
         return Err(Stop::waiting(REMOVING, format!("an image is still being downloaded on {node}")).after_seconds(3));
     }
+    let (doomed, others): (Vec<_>, Vec<_>) = list(client, node, contents)?.into_iter().partition(is_doomed);
+    doomed.iter().try_for_each(|volume| remove_one(client, node, volume)).map(|()| others)
+}
+
+/// A node's files with these types of content.
+pub fn list(client: &Client, node: &str, contents: &[&str]) -> Result<Vec<Volume>> {
     let mut volumes = Vec::new();
     for storage in client.node_storages(node)? {
         for content in contents.iter().filter(|content| storage.holds(content)) {
             volumes.extend(client.volumes(node, &storage.id, Some(content))?);
         }
     }
-    let (doomed, others): (Vec<_>, Vec<_>) = volumes.into_iter().partition(is_doomed);
-    doomed.iter().try_for_each(|volume| remove_one(client, node, volume)).map(|()| others)
+    Ok(volumes)
 }
 
 /// A machine and its cluster may both be at it, so the task belongs to neither.

@@ -3,6 +3,7 @@ description: With a shared Secret, an unmarked VM is taken only by its UUID. Its
 include: [shared/base.yaml]
 variables: {UUID: 7d4f2a90-1c3b-4e5d-8f60-00000000000}
 mayRemain: [server/theirs1, snippets, storage/c1]
+skip: {sweep: half-made.yaml and marks.yaml make the same requests}
 steps:
   - action: {name: add-upstream-vm, body: {vmid: 110, node: pve2, name: theirs1, uuid: "${UUID}0", storage: c1}}
   - action: {name: add-upstream-vm, body: {vmid: 111, node: pve2, name: half1, uuid: "${UUID}1", storage: c1}}

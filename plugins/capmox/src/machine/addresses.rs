@@ -177,8 +177,13 @@ pub fn release(pass: &MachinePass, spared: Option<&Vm>) -> Result<()> {
         [device, position, "inet"] => is_number(device) && is_number(position),
         _ => false,
     };
-    match spared {
-        Some(vm) => leave_to(vm, pass, CLAIM_FINALIZER, is_own),
-        None => set(pass, &[])?.release(is_own),
+    if let Some(vm) = spared {
+        return leave_to(vm, pass, CLAIM_FINALIZER, is_own);
     }
+    // The search for further claims goes by their label, which somebody may have removed.
+    let mut claims = Vec::new();
+    for device in &pass.object.spec.network.network_devices {
+        claims.extend(existing(&pass.object, device, &[])?);
+    }
+    set(pass, &claims)?.release(is_own)
 }

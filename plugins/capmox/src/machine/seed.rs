@@ -11,17 +11,19 @@ use capwasm_proxmox_common::client::{Client, NodeStorage, Parameters, Vm};
 use capwasm_proxmox_common::seed::{self as common, Destination};
 use capwasm_proxmox_common::{deletion, files, given, record, tasks};
 use capwasm_sdk::prelude::*;
+use std::collections::BTreeMap;
 
 pub const DRIVE: &str = "ide0";
 pub const NO_STORAGE: &str = "has no active storage for ISO images";
 /// On the VM from the time that the ISO is attached until its file has gone.
 const SEED_TAG: &str = "go-proxmox+cloud-init";
 const ADDRESS_TAG: &str = "ip_net0_";
+const FILE_PREFIX: &str = "user-data-";
 
 type Subject = Object<ProxmoxMachine>;
 
 fn file_name(id: u64) -> String {
-    format!("user-data-{id}.iso")
+    format!("{FILE_PREFIX}{id}.iso")
 }
 
 /// The first of a node's storages that takes ISOs.
@@ -141,9 +143,11 @@ pub fn remove(machine: &Subject, client: &Client, id: u64) -> Result<()> {
 pub fn remove_if_left(pass: &mut MachinePass, client: &Client) -> Result<()> {
     let was_destroyed_here = tasks::tracker(pass).has_succeeded(tasks::DESTROYING);
     let machine = &pass.object;
-    let may_be_left = !was_destroyed_here && !common::is_removed(machine) && record::settled_uuid(machine).is_some();
-    let Some(id) = record::requested_id(machine).or(machine.spec.vm_id()).filter(|_| may_be_left) else {
+    if was_destroyed_here || common::is_removed(machine) || record::settled_uuid(machine).is_none() {
         return Ok(());
+    }
+    let Some(id) = record::requested_id(machine).or(machine.spec.vm_id()).or(record::last_requested_id(machine)) else {
+        return warn_of_strays(client);
     };
     if client.is_id_free(id)? {
         return remove(machine, client, id);
@@ -153,6 +157,26 @@ pub fn remove_if_left(pass: &mut MachinePass, client: &Client) -> Result<()> {
             "FileLeftAlone",
             &format!("any {} stays, because another guest has that ID now", file_name(id)),
         );
+    }
+    Ok(())
+}
+
+/// Without the VM's ID, nothing tells the machine's ISO from the others that have outlasted their VMs.
+fn warn_of_strays(client: &Client) -> Result<()> {
+    let guests = client.guests()?;
+    let is_stray = |name: &str| {
+        let id = name.strip_prefix(FILE_PREFIX).and_then(|rest| rest.strip_suffix(".iso")?.parse::<u64>().ok());
+        id.is_some_and(|id| guests.iter().all(|guest| guest.id != id))
+    };
+    let mut strays = BTreeMap::new();
+    for node in client.online_nodes()? {
+        let volumes = files::list(client, &node, &["iso"])?.into_iter().filter(|volume| is_stray(volume.file_name()));
+        strays.extend(volumes.map(|volume| (volume.id, node.clone())));
+    }
+    if !strays.is_empty() {
+        let list = Vec::from_iter(strays.iter().map(|(volume, node)| format!("{volume} on {node}"))).join(", ");
+        let message = format!("the machine has lost its VM ID, so its ISO stays if it is one of these: {list}");
+        log::warning_event("FileLeftAlone", &message);
     }
     Ok(())
 }
