@@ -137,12 +137,12 @@ impl VCenter {
         Ok(inventory)
     }
 
-    /// These properties of every VM, and the places of the vApps that hold some.
+    /// These properties of every VM, and the places and notes of the vApps.
     pub(super) fn read_all_vms(&self, paths: &[&str]) -> Result<Vec<Properties>> {
         let mut vapps = self.inventory()?.0.keys().filter(|object| object.kind == "VirtualApp").cloned();
         let in_vapps = vapps.next().map(|first| {
             let query = vapps.fold(Query::new(&first), Query::also).follow_once("VirtualApp", "vm");
-            query.properties("VirtualApp", &["name", "parent", "parentFolder"])
+            query.properties("VirtualApp", &["name", "parent", "parentFolder", super::vapps::NOTES])
         });
         let mut found = Vec::new();
         for query in in_vapps.into_iter().chain([self.below_root("vmFolder")?]) {

@@ -6,6 +6,7 @@ use super::{Name, Ref, VCenter};
 use capwasm_sdk::{http::encode, names::is_uuid};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 
 pub(super) const LIBRARIES: &str = "/com/vmware/content/library";
 pub(super) const ITEMS: &str = "/com/vmware/content/library/item";
@@ -23,6 +24,15 @@ pub enum LibraryItem {
     Ovf(String),
     /// Its type, such as `iso`.
     Other(String),
+}
+
+/// What vCenter tells of an OVF package before it is deployed.
+#[derive(Serialize, Deserialize)]
+pub struct OvfSummary {
+    /// The names of the networks that it needs.
+    pub networks: Vec<String>,
+    /// False proves nothing: only a VM that has an entry in its advanced configuration shows.
+    pub has_several_vms: bool,
 }
 
 /// A new VM with the package's own hardware, left powered off.
@@ -117,12 +127,16 @@ impl VCenter {
         self.get(&format!("{collection}/id:{}", encode(id)))
     }
 
-    /// The names of the networks that an OVF package needs.
-    pub fn ovf_networks(&self, item: &str, pool: &Ref) -> Result<Vec<String>> {
-        self.remember(&["OVF networks", item], LOOKUP_SECONDS, || {
+    pub fn ovf_summary(&self, item: &str, pool: &Ref) -> Result<OvfSummary> {
+        self.remember(&["OVF summary", item], LOOKUP_SECONDS, || {
             let path = format!("{OVF_PACKAGES}/id:{}?~action=filter", encode(item));
             let summary: Option<Value> = self.post(&path, json!({"target": {"resource_pool_id": pool.id}}))?;
-            Ok(Vec::deserialize(&summary.ok_or_else(|| unexpected("the OVF package"))?["networks"]).unwrap_or_default())
+            let summary = summary.ok_or_else(|| unexpected("the OVF package"))?;
+            let parameters = summary["additional_params"].as_array().into_iter().flatten();
+            let entries = parameters.filter_map(|parameter| parameter["extra_configs"].as_array()).flatten();
+            let vms = BTreeSet::from_iter(entries.filter_map(|entry| entry["virtual_system_id"].as_str()));
+            let networks = Vec::deserialize(&summary["networks"]).unwrap_or_default();
+            Ok(OvfSummary { networks, has_several_vms: vms.len() > 1 })
         })
     }
 

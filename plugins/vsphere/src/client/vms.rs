@@ -6,14 +6,15 @@ use super::properties::{Found, Properties, Query};
 use super::soap::method;
 use super::tasks::{Task, running_tasks};
 use super::xml::{Element, Ref};
-use super::{Name, VCenter};
+use super::{Name, VCenter, vapps};
 use capwasm_sdk::log;
 use capwasm_sdk::names::is_uuid;
 use std::collections::BTreeMap;
 
 const VM: &str = "VirtualMachine";
 const DEVICES: &str = "config.hardware.device";
-const POWER_STATE: &str = "runtime.powerState";
+const NOTES: &str = "config.annotation";
+pub(super) const POWER_STATE: &str = "runtime.powerState";
 const GUEST_NICS: &str = "guest.net";
 
 /// Where a VM's advanced configuration holds its bootstrap data: for cloud-init, and for Ignition.
@@ -75,12 +76,16 @@ pub struct GuestNic {
     pub connected: bool,
 }
 
-/// A VM that has a certain entry in its advanced configuration.
-pub struct VmWithEntry {
+/// A VM or a vApp, as a list of all has it.
+pub struct Listed {
     pub object: Ref,
     pub name: String,
-    pub bios_uuid: String,
-    pub value: String,
+    /// `None` for a vApp.
+    pub bios_uuid: Option<String>,
+    pub is_template: bool,
+    pub notes: String,
+    /// Those entries of its advanced configuration that were asked for.
+    pub extra_config: BTreeMap<String, String>,
 }
 
 #[derive(Default)]
@@ -104,7 +109,7 @@ impl Vm {
             bios_uuid: own.text("config.uuid").to_owned(),
             instance_uuid: own.text("config.instanceUuid").to_owned(),
             is_template: own.text("config.template") == "true",
-            notes: own.text("config.annotation").to_owned(),
+            notes: own.text(NOTES).to_owned(),
             is_unfinished: false,
             file: own.text("config.files.vmPathName").to_owned(),
             power: power(&own),
@@ -124,7 +129,7 @@ impl Vm {
     }
 }
 
-fn power(vm: &Properties) -> Power {
+pub(super) fn power(vm: &Properties) -> Power {
     match vm.text(POWER_STATE) {
         "poweredOn" => Power::On,
         "suspended" => Power::Suspended,
@@ -176,7 +181,7 @@ impl VCenter {
     pub fn vm(&self, vm: &Ref, detail: Detail) -> Result<Option<Vm>> {
         let identity = ["name", "config.uuid", "config.instanceUuid", "config.template", "config.files.vmPathName"];
         let query = |more: [&str; 2]| {
-            let state = ["config.annotation", "config.extraConfig", DEVICES, POWER_STATE];
+            let state = [NOTES, "config.extraConfig", DEVICES, POWER_STATE];
             Query::new(vm).properties(VM, &[&identity[..], &state, &more].concat())
         };
         let query = match detail {
@@ -203,16 +208,26 @@ impl VCenter {
         Task::read(linked.iter().find(|found| found.object == task).ok_or_else(|| unexpected("the task"))?).map(Some)
     }
 
-    /// Templates are left out. It reads that one entry, since others hold secrets.
-    pub fn vms_with_entry(&self, key: &str) -> Result<Vec<VmWithEntry>> {
-        let entry = format!("config.extraConfig[{key:?}]");
-        let found = self.read_all_vms(&["name", "config.uuid", "config.template", &entry])?.into_iter();
-        let vms = found.filter(|vm| vm.text("config.template") != "true").filter_map(|vm| {
-            let value = Some(vm.get(&entry)?.text_at("value").trim().to_owned()).filter(|value| !value.is_empty())?;
-            let (name, bios_uuid) = (vm.text("name").to_owned(), vm.text("config.uuid").to_owned());
-            Some(VmWithEntry { object: vm.object, name, bios_uuid, value })
+    /// Of the advanced configuration it reads only these entries, since others hold secrets.
+    pub fn all_vms_and_vapps(&self, keys: &[&str]) -> Result<Vec<Listed>> {
+        let entries = Vec::from_iter(keys.iter().map(|key| format!("config.extraConfig[{key:?}]")));
+        let paths = ["name", "config.uuid", "config.template", NOTES].into_iter();
+        let found = self.read_all_vms(&Vec::from_iter(paths.chain(entries.iter().map(String::as_str))))?;
+        let listed = found.into_iter().map(|one| {
+            let values = keys
+                .iter()
+                .zip(&entries)
+                .filter_map(|(&key, path)| Some((key.to_owned(), one.get(path)?.text_at("value").trim().to_owned())));
+            Listed {
+                name: one.text("name").to_owned(),
+                bios_uuid: one.object.is_vm().then(|| one.text("config.uuid").to_owned()),
+                is_template: one.text("config.template") == "true",
+                notes: one.text(if one.object.is_vm() { NOTES } else { vapps::NOTES }).to_owned(),
+                extra_config: values.filter(|(_, value)| !value.is_empty()).collect(),
+                object: one.object,
+            }
         });
-        Ok(vms.collect())
+        Ok(listed.collect())
     }
 
     /// Copies of a VM, such as replicas, share its BIOS UUID.
@@ -305,8 +320,9 @@ impl VCenter {
         self.start_task(&method("UpgradeVM_Task", vm).field("version", hardware_version))
     }
 
-    pub fn start_destroy(&self, vm: &Ref) -> Result<String> {
-        self.start_task(&method("Destroy_Task", vm))
+    /// A vApp is destroyed with all that is in it.
+    pub fn start_destroy(&self, vm_or_vapp: &Ref) -> Result<String> {
+        self.start_task(&method("Destroy_Task", vm_or_vapp))
     }
 
     /// Asks the guest to shut down. There is no task to follow.

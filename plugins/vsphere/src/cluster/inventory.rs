@@ -1,10 +1,10 @@
-//! `capwasm orphans`: the VMs that carry a mark.
+//! `capwasm orphans`: the VMs and vApps that carry a mark.
 
 use super::ClusterPass;
 use crate::api::VSphereVM;
 use crate::client::sdk_url;
 use crate::connection::{self, Override, must_propagate};
-use crate::vm::MARK_KEY;
+use crate::vm::notes;
 use capwasm_sdk::{Inventory, kinds::cluster_selector, prelude::*};
 use std::collections::BTreeMap;
 
@@ -20,8 +20,10 @@ pub fn list_marked(pass: &ClusterPass, inventory: &mut Inventory) -> Result<()> 
 }
 
 fn list_in(pass: &ClusterPass, address: Override, inventory: &mut Inventory) -> Result<()> {
-    for vm in connection::of_cluster(pass, &pass.object, address)?.vms_with_entry(MARK_KEY)? {
-        inventory.add::<VSphereVM>("VM", &vm.object.id, &vm.name, &vm.value, Some(vm.bios_uuid));
+    for listed in connection::of_cluster(pass, &pass.object, address)?.all_vms_and_vapps(&notes::MARKING_KEYS)? {
+        let Some(mark) = notes::mark_on(&listed).filter(|_| !listed.is_template) else { continue };
+        let kind = if listed.object.is_vm() { "VM" } else { "vApp" };
+        inventory.add::<VSphereVM>(kind, &listed.object.id, &listed.name, mark, listed.bios_uuid.clone());
     }
     Ok(())
 }

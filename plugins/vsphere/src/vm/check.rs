@@ -1,6 +1,6 @@
 //! `capwasm check` for a VM that is yet to be made: the lookups of its clone, and the privileges for its whole life.
 
-use super::{addresses, allocation, creation, deployment, disks, metadata, storage, vcenter::address};
+use super::{addresses, allocation, creation, deployment, disks, metadata, storage, vapp, vcenter::address};
 use crate::api::{CloneSpec, VSphereCluster};
 use crate::checker::Checker;
 use crate::client::{Name, NewVm, ObjectType, Ref, Template};
@@ -31,7 +31,7 @@ pub fn new_vm<K: Resource>(
     let source = source(spec, checker)?;
     let (grows_disks, cloned) = match &source {
         Some(Source::Template(found)) => (template(spec, found, checker)?, Some(&found.object)),
-        Some(Source::Ovf(_)) => (ovf_package(spec, folder.as_ref(), pool.as_ref(), checker)?, None),
+        Some(Source::Ovf(item)) => (ovf_package(spec, item, folder.as_ref(), pool.as_ref(), checker)?, None),
         None => (false, None),
     };
     let name = pass.object.name();
@@ -91,8 +91,20 @@ fn source(spec: &CloneSpec, checker: &mut Checker) -> Result<Option<Source>> {
 }
 
 /// Returns whether any of its disks may grow. Their sizes show only once it is deployed.
-fn ovf_package(spec: &CloneSpec, folder: Option<&Ref>, pool: Option<&Ref>, checker: &mut Checker) -> Result<bool> {
+fn ovf_package(
+    spec: &CloneSpec,
+    item: &str,
+    folder: Option<&Ref>,
+    pool: Option<&Ref>,
+    checker: &mut Checker,
+) -> Result<bool> {
     checker.list.extend(deployment::violations(spec));
+    if let Some(pool) = pool
+        && let Some(summary) =
+            checker.attempt("spec.template", checker.vcenter.ovf_summary(item, pool).map_err(Stop::from))?
+    {
+        checker.attempt("spec.template", vapp::check_summary(&summary))?;
+    }
     for (field, place, object) in
         [("spec.folder", "the folder", folder), ("spec.resourcePool", "the resource pool", pool)]
     {

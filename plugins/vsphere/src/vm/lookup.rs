@@ -1,8 +1,9 @@
 //! Which VM is a VSphereVM's own, and when it is certain that there is none.
 
 use super::error::{Error, Result};
+use super::notes::{self, Notes};
 use super::ownership::{self, Ownership};
-use super::{VmPass, deployment, record, tasks};
+use super::{VmPass, record, tasks, vapp};
 use crate::client::{self, Detail, Operation, Ref, VCenter, Vm};
 use crate::inventory::{self, Source};
 use capwasm_sdk::{jiff::Timestamp, prelude::*};
@@ -25,13 +26,21 @@ pub enum Lookup {
 /// `bios_uuid` is that of [`record::bios_uuid`].
 pub fn find(pass: &mut VmPass, vcenter: &VCenter, bios_uuid: Option<&str>) -> Result<Lookup> {
     let mut lookup = search(pass, vcenter, bios_uuid)?;
-    if bios_uuid.is_none()
-        && !matches!(lookup, Lookup::Found(_))
-        && let Some(request) = clone_requested(pass, vcenter)?
-    {
-        await_possible_clones(pass, vcenter, &request)?;
-        // One of them may have ended since the first search.
-        lookup = search(pass, vcenter, None)?;
+    if bios_uuid.is_none() && !matches!(lookup, Lookup::Found(_)) {
+        let request = clone_requested(pass, vcenter)?;
+        if let Some(request) = &request {
+            await_possible_clones(pass, vcenter, request)?;
+            // One of them may have ended since the first search.
+            lookup = search(pass, vcenter, None)?;
+        }
+        // A deletion has no request to go by if the library item is gone too.
+        let is_unknown = pass.object.is_deleting() && pass.object.spec.vm.content_library.is_some();
+        if !matches!(lookup, Lookup::Found(_)) && request.map_or(is_unknown, |request| !request.source.is_vm()) {
+            match by_notes(pass, vcenter)? {
+                Lookup::Absent => {}
+                noted => lookup = noted,
+            }
+        }
     }
     pass.object.status.possible_clone_tasks.clear();
     match &lookup {
@@ -115,7 +124,12 @@ fn search(pass: &mut VmPass, vcenter: &VCenter, bios_uuid: Option<&str>) -> Resu
     if let Some(vm) = found.map_or_else(|| by_instance_uuid(pass, vcenter), |vm| Ok(Some(vm)))? {
         return judged(pass, vm, bios_uuid);
     }
-    let Some(uuid) = bios_uuid else { return by_name(pass, vcenter) };
+    let Some(uuid) = bios_uuid else {
+        let was_deployed = record::clone_requested(&pass.object).is_some_and(|request| !request.source.is_vm());
+        let Some(vm) = changed.filter(|_| was_deployed) else { return by_name(pass, vcenter) };
+        let why = "it was deployed for this machine, but its notes have lost the mark. Delete both it and the Machine";
+        return Ok(Lookup::Foreign(Stop::not_owned(format_args!("VM {}", vm.name), why), Box::new(vm)));
+    };
     let (vm, problem) = match (changed, copies.into_iter().next()) {
         (Some(vm), _) => (vm, "is where its VM was, but has other UUIDs and is left alone"),
         (_, Some(vm)) => (vm, "has another instance UUID, so it is taken for a copy and left alone"),
@@ -195,6 +209,48 @@ fn by_name(pass: &mut VmPass, vcenter: &VCenter) -> Result<Lookup> {
     Ok(Lookup::Foreign(Stop::transient("NameInUse", message), Box::new(vm)))
 }
 
+/// Finds what a deployment has made, whatever its name and place are now, and removes a vApp. No search goes by notes,
+/// so this reads those of all VMs.
+pub fn by_notes(pass: &mut VmPass, vcenter: &VCenter) -> Result<Lookup> {
+    let (data, mut own, mut alike) = (ownership::bootstrap_data(pass)?, Vec::new(), None);
+    for listed in vcenter.all_vms_and_vapps(&[])? {
+        let Some(notes) = Notes::parse(&listed.notes).filter(|notes| notes.have_mark_of(&pass.object)) else {
+            continue;
+        };
+        let has_token = record::instance_uuids(&pass.object).contains(&notes.token);
+        if !has_token && !data.as_ref().is_some_and(|data| notes.are_for(data)) {
+            continue;
+        }
+        if !listed.object.is_vm() {
+            if has_token || listed.name == pass.object.name() {
+                vapp::remove(pass, vcenter, &listed.object)?;
+            }
+            continue;
+        }
+        // A copy of a finished VM has its notes, but another instance UUID.
+        let vm =
+            read(pass, vcenter, Some(listed.object))?.filter(|vm| vm.instance_uuid.eq_ignore_ascii_case(notes.token));
+        if has_token { own.extend(vm) } else { alike = alike.or(vm) }
+    }
+    if let [first, second, ..] = &own[..] {
+        let message = format!("VMs {} and {} both have this machine's notes. Delete the copy", first.name, second.name);
+        return Err(Stop::transient("AmbiguousName", message).into());
+    }
+    if let Some(vm) = own.pop() {
+        return judged(pass, vm, None);
+    }
+    // A machine in another management cluster may have the same mark and data, and keep its VM in another folder.
+    Ok(alike.map_or(Lookup::Absent, |vm| {
+        let message = format!(
+            "VM {} has this machine's mark and bootstrap data, but another name or folder, and is left alone. If it is \
+             this machine's, name it {} and move it into spec.folder",
+            vm.name,
+            pass.object.name()
+        );
+        Lookup::Foreign(Stop::transient("NameInUse", message), Box::new(vm))
+    }))
+}
+
 fn namesake(pass: &VmPass, vcenter: &VCenter) -> Result<Option<Vm>> {
     match inventory::folder(&pass.object.spec.vm, vcenter) {
         Err(client::Error::Unresolved(_)) => Ok(None),
@@ -214,6 +270,6 @@ fn read(pass: &VmPass, vcenter: &VCenter, reference: Option<Ref>) -> Result<Opti
             );
             Err(Stop::waiting("VirtualMachineInaccessible", message).after_seconds(10).into())
         }
-        other => Ok(other.map(deployment::recognize)),
+        other => Ok(other.map(notes::recognize)),
     }
 }

@@ -15,12 +15,14 @@ mod hardware;
 mod lookup;
 mod metadata;
 mod node;
+pub mod notes;
 mod ownership;
 mod record;
 mod report;
 mod storage;
 mod tags;
 mod tasks;
+mod vapp;
 mod vcenter;
 
 use crate::api::{NetworkDevice, VSphereCluster, VSphereMachine, VSphereVM, condition::PROVISIONED, may_exist, refuse};
@@ -32,7 +34,6 @@ use capwasm_sdk::{Checklist, prelude::*};
 use error::Error;
 use lookup::Lookup;
 pub use node::Node;
-pub use ownership::MARK_KEY;
 use vcenter::with_vcenter;
 
 type VmPass = Pass<VSphereVM>;

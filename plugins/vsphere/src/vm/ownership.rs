@@ -1,10 +1,10 @@
 //! Whether a VM that a lookup has turned up is the VSphereVM's own. Anybody can write a UUID into a spec.
 
-use super::{VmPass, bootstrap, deployment, metadata};
+use super::{VmPass, bootstrap, metadata, notes::Notes};
 use crate::api::{VSphereCluster, VSphereVM};
 use crate::client::Vm;
 use crate::connection::credentials;
-use capwasm_sdk::{Mark, Marked, prelude::*};
+use capwasm_sdk::{Bootstrap, Mark, Marked, prelude::*};
 
 /// Not a guestinfo key, which the guest could write.
 pub const MARK_KEY: &str = "capwasm.owner";
@@ -74,13 +74,16 @@ fn has_objects_name(pass: &VmPass, vm: &Vm) -> Result<bool> {
 }
 
 /// Data that is gone, as in a terminating namespace, shows nothing and holds up nothing.
+pub fn bootstrap_data(pass: &VmPass) -> Result<Option<Bootstrap>> {
+    match pass.bootstrap_data() {
+        Err(stop) if stop.cause == Cause::Transient => Err(stop),
+        data => Ok(data.ok().filter(|data| !bootstrap::extra_config(data).is_empty())),
+    }
+}
+
 pub fn has_bootstrap_data(pass: &VmPass, vm: &Vm) -> Result<bool> {
-    let data = match pass.bootstrap_data() {
-        Ok(data) => data,
-        Err(stop) if stop.cause == Cause::Transient => return Err(stop),
-        Err(_) => return Ok(false),
-    };
-    let entries = bootstrap::extra_config(&data);
-    let is_given = entries.iter().all(|(key, value)| vm.extra_config.get(key) == Some(value));
-    Ok(!entries.is_empty() && if vm.is_unfinished { deployment::awaits(vm, &data) } else { is_given })
+    Ok(bootstrap_data(pass)?.is_some_and(|data| match Notes::parse(&vm.notes).filter(|_| vm.is_unfinished) {
+        Some(notes) => notes.are_for(&data),
+        None => bootstrap::extra_config(&data).iter().all(|(key, value)| vm.extra_config.get(key) == Some(value)),
+    }))
 }

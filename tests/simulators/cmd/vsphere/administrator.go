@@ -72,8 +72,11 @@ func (a administrator) enterMaintenance(arguments struct{ Datastore string }) er
 // vmChange holds what to change about a VM; the rest stays.
 type vmChange struct {
 	// Name is a name or an inventory path.
-	Name         string
-	Rename       string
+	Name   string
+	Rename string
+	// MoveTo is a folder.
+	MoveTo       string
+	Notes        string
 	BIOSUUID     string
 	InstanceUUID string
 	// MACAddress and Network, a standard one, are for the first network card.
@@ -93,7 +96,7 @@ type newVM struct {
 	Folder string
 }
 
-// addVM clones the template into a seeded VM.
+// addVM clones the template into a seeded VM that is a day old.
 func (a administrator) addVM(arguments newVM) error {
 	template, err := a.finder.VirtualMachine(a.ctx, a.env.Variables["VSPHERE_TEMPLATE"])
 	if err != nil {
@@ -111,6 +114,7 @@ func (a administrator) addVM(arguments newVM) error {
 		return err
 	}
 	a.seeded[vm.Reference()] = true
+	a.model.Map().Get(vm.Reference()).(*simulator.VirtualMachine).Config.CreateDate = types.NewTime(a.env.Clock.Now().AddDate(0, 0, -1))
 	return a.apply(vm, arguments.vmChange)
 }
 
@@ -123,7 +127,7 @@ func (a administrator) changeVM(change vmChange) error {
 }
 
 func (a administrator) apply(vm *object.VirtualMachine, change vmChange) error {
-	spec := types.VirtualMachineConfigSpec{Uuid: change.BIOSUUID, InstanceUuid: change.InstanceUUID}
+	spec := types.VirtualMachineConfigSpec{Uuid: change.BIOSUUID, InstanceUuid: change.InstanceUUID, Annotation: change.Notes}
 	for _, key := range slices.Sorted(maps.Keys(change.ExtraConfig)) {
 		spec.ExtraConfig = append(spec.ExtraConfig, &types.OptionValue{Key: key, Value: change.ExtraConfig[key]})
 	}
@@ -147,6 +151,13 @@ func (a administrator) apply(vm *object.VirtualMachine, change vmChange) error {
 	}
 	if change.Rename != "" {
 		errs = append(errs, a.await(vm.Rename(a.ctx, change.Rename)))
+	}
+	if change.MoveTo != "" {
+		folder, err := a.finder.Folder(a.ctx, change.MoveTo)
+		if err != nil {
+			return err
+		}
+		errs = append(errs, a.await(folder.MoveInto(a.ctx, []types.ManagedObjectReference{vm.Reference()})))
 	}
 	switches := map[string]func(context.Context) (*object.Task, error){"on": vm.PowerOn, "off": vm.PowerOff, "suspended": vm.Suspend}
 	if flip, known := switches[change.Power]; known {

@@ -50,26 +50,6 @@ func (a administrator) addComputeCluster(arguments struct{ Name string }) error 
 	return a.await(cluster.AddHost(a.ctx, types.HostConnectSpec{HostName: arguments.Name + "-host"}, true, nil, nil))
 }
 
-// addVApp makes a vApp and moves a VM into it. Such a VM is in no folder.
-func (a administrator) addVApp(arguments struct{ Name, VM string }) error {
-	vm, err := a.at("/DC0/vm/" + arguments.VM)
-	if err != nil {
-		return err
-	}
-	pool, folder := must(a.finder.ResourcePool(a.ctx, "DC0_C0/Resources")), must(a.finder.DefaultFolder(a.ctx))
-	made, err := pool.CreateVApp(a.ctx, arguments.Name, types.DefaultResourceConfigSpec(), simulator.NewVAppConfigSpec(), folder)
-	if err != nil {
-		return err
-	}
-	inventory := a.model.Map()
-	app, member := inventory.Get(made.Reference()).(*simulator.VirtualApp), inventory.Get(vm).(*simulator.VirtualMachine)
-	children := &inventory.Get(folder.Reference()).(*simulator.Folder).ChildEntity
-	simulator.RemoveReference(children, vm)
-	*children = append(*children, app.Self)
-	app.Vm, member.Parent, member.ParentVApp = append(app.Vm, vm), nil, &app.Self
-	return nil
-}
-
 type hostGroup struct {
 	Name    string
 	Hosts   []string

@@ -32,10 +32,25 @@ type libraryItem struct {
 	kind string
 	// source is the VM that a VM template is, or whose hardware an OVF package describes.
 	source types.ManagedObjectReference
+	contents
 }
 
-// addLibraryItem also makes the library, if need be. Type is ovf, vm-template or any other, such as iso.
-func (a administrator) addLibraryItem(arguments struct{ Library, Name, Type string }) error {
+// contents is what an OVF package's descriptor has besides hardware.
+type contents struct {
+	// Collection names the VMs of a package that becomes a vApp.
+	Collection []string
+	// ExtraConfigKey is an entry in the advanced configuration of each VM.
+	ExtraConfigKey string
+}
+
+type newItem struct {
+	// Type is ovf, vm-template or any other, such as iso.
+	Library, Name, Type string
+	contents
+}
+
+// addLibraryItem also makes the library, if need be.
+func (a administrator) addLibraryItem(arguments newItem) error {
 	manager := library.NewManager(must(a.restClient()))
 	ids, err := manager.FindLibrary(a.ctx, library.Find{Name: arguments.Library})
 	if err != nil {
@@ -57,7 +72,7 @@ func (a administrator) addLibraryItem(arguments struct{ Library, Name, Type stri
 			return err
 		}
 	}
-	a.libraryItems[id] = libraryItem{arguments.Type, must(a.finder.VirtualMachine(a.ctx, source)).Reference()}
+	a.libraryItems[id] = libraryItem{arguments.Type, must(a.finder.VirtualMachine(a.ctx, source)).Reference(), arguments.contents}
 	return nil
 }
 
@@ -77,10 +92,25 @@ func (v *vcenter) serveLibraryItem(w http.ResponseWriter, r *http.Request, call 
 	case call.Call == templateCall || item.kind != library.ItemTypeOVF || decoder.Decode(&deploy) != nil || v.pool(deploy) == nil:
 		w.WriteHeader(http.StatusBadRequest)
 	case call.Call == filterCall:
-		writeValue(w, map[string]any{"networks": []string{ovfNetwork}, "EULAs": []string{"Be good."}})
+		writeValue(w, item.summary())
 	default:
 		v.deploy(w, item, deploy)
 	}
+}
+
+// summary has no list of the package's VMs. They show only beside their entries in the advanced configuration.
+func (c contents) summary() map[string]any {
+	systems, entries := c.Collection, []map[string]string{}
+	if len(systems) == 0 {
+		systems = []string{"vm"}
+	}
+	for _, system := range systems {
+		if c.ExtraConfigKey != "" {
+			entries = append(entries, map[string]string{"key": c.ExtraConfigKey, "value": "a", "virtual_system_id": system})
+		}
+	}
+	parameters := map[string]any{"@class": "com.vmware.vcenter.ovf.extra_config_params", "type": "ExtraConfigParams", "extra_configs": entries}
+	return map[string]any{"networks": []string{ovfNetwork}, "EULAs": []string{"Be good."}, "additional_params": []any{parameters}}
 }
 
 func writeValue(w http.ResponseWriter, value any) {
@@ -100,29 +130,29 @@ func (v *vcenter) deploy(w http.ResponseWriter, item libraryItem, deploy vapi.De
 		w.WriteHeader(http.StatusGatewayTimeout)
 		return
 	}
-	var vm *simulator.VirtualMachine
+	var made types.ManagedObjectReference
 	err := errors.New(plannedFailure)
 	if !fails {
-		vm, err = v.importPackage(item, deploy)
+		made, err = v.importPackage(item, deploy)
 	}
 	if err != nil {
 		cause := &vapi.Error{Messages: []rest.LocalizableMessage{{DefaultMessage: err.Error()}}}
 		writeValue(w, map[string]any{"succeeded": false, "error": vapi.DeploymentError{Errors: []vapi.OVFError{{Category: "SERVER", Error: cause}}}})
 		return
 	}
-	writeValue(w, vapi.Deployment{Succeeded: true, ResourceID: &vapi.ResourceID{Type: vm.Self.Type, Value: vm.Self.Value}})
+	writeValue(w, vapi.Deployment{Succeeded: true, ResourceID: &vapi.ResourceID{Type: made.Type, Value: made.Value}})
 }
 
 // deploySlowly has a task on the pool throughout. The VM shows halfway, busy, and goes again if the import fails.
 func (v *vcenter) deploySlowly(item libraryItem, deploy vapi.Deploy, plan taskPlan, fails bool) {
 	onPool, half := v.publishTask(v.context(), v.pool(deploy), "deploy", deployPlan), plan.Seconds.Duration()/2
 	v.env.Clock.After(half, func() {
-		vm, err := v.importPackage(item, deploy)
+		made, err := v.importPackage(item, deploy)
 		if err != nil {
 			v.endTask(v.context(), onPool, failed(&types.SystemError{}, err.Error()))
 			return
 		}
-		onVM := v.publishTask(v.context(), vm, "importVAppLRO", deployPlan)
+		onVM := v.publishTask(v.context(), v.model.Map().Get(made), "importVAppLRO", deployPlan)
 		v.env.Clock.After(half, func() {
 			outcome := types.TaskInfo{State: types.TaskInfoStateSuccess}
 			if fails {
@@ -130,20 +160,20 @@ func (v *vcenter) deploySlowly(item libraryItem, deploy vapi.Deploy, plan taskPl
 			}
 			v.endTask(v.context(), onVM, outcome)
 			v.endTask(v.context(), onPool, outcome)
-			if fails && v.model.Map().Get(vm.Self) != nil {
-				_ = v.Remove(vm.Self.Type, vm.Self.Value)
+			if fails && v.model.Map().Get(made) != nil {
+				_ = v.Remove(made.Type, made.Value)
 			}
 		})
 	})
 }
 
-func (v *vcenter) importPackage(item libraryItem, deploy vapi.Deploy) (vm *simulator.VirtualMachine, err error) {
+func (v *vcenter) importPackage(item libraryItem, deploy vapi.Deploy) (made types.ManagedObjectReference, err error) {
 	if !deploy.AcceptAllEULA {
-		return nil, errors.New("the package's licence agreement was not accepted")
+		return made, errors.New("the package's licence agreement was not accepted")
 	}
 	for _, mapping := range deploy.NetworkMappings {
 		if mapping.Key != ovfNetwork {
-			return nil, fmt.Errorf("the package has no network %q", mapping.Key)
+			return made, fmt.Errorf("the package has no network %q", mapping.Key)
 		}
 	}
 	_, err = administer(v, func(a administrator, _ struct{}) error {
@@ -153,14 +183,37 @@ func (v *vcenter) importPackage(item libraryItem, deploy vapi.Deploy) (vm *simul
 			return errors.New("there is no such folder or datastore")
 		}
 		spec := types.VirtualMachineCloneSpec{Location: types.VirtualMachineRelocateSpec{Pool: &v.pool(deploy).Self, Datastore: &datastore}}
-		source := object.NewVirtualMachine(a.client, item.source)
-		if err := a.await(source.Clone(a.ctx, object.NewFolder(a.client, folder), deploy.Name, spec)); err != nil {
+		if len(item.Collection) == 0 {
+			vm, err := a.importVM(item, folder, deploy.Name, spec)
+			if err == nil {
+				made, vm.Config.Annotation = vm.Self, deploy.Annotation
+			}
 			return err
 		}
-		children := a.model.Map().Get(folder).(*simulator.Folder).ChildEntity
-		vm = a.model.Map().FindByName(deploy.Name, children).(*simulator.VirtualMachine)
-		vm.Config.Annotation = deploy.Annotation
+		app, err := a.createVApp(v.pool(deploy).Self, folder, deploy.Name)
+		if err != nil {
+			return err
+		}
+		made, app.VAppConfig.Annotation = app.Self, deploy.Annotation
+		for _, name := range item.Collection {
+			vm, err := a.importVM(item, folder, name, spec)
+			if err != nil {
+				return err
+			}
+			a.moveIntoVApp(app, vm)
+		}
 		return nil
 	})(struct{}{})
-	return vm, err
+	return made, err
+}
+
+func (a administrator) importVM(item libraryItem, folder types.ManagedObjectReference, name string, spec types.VirtualMachineCloneSpec) (*simulator.VirtualMachine, error) {
+	source := object.NewVirtualMachine(a.client, item.source)
+	if err := a.await(source.Clone(a.ctx, object.NewFolder(a.client, folder), name, spec)); err != nil {
+		return nil, err
+	}
+	children := a.model.Map().Get(folder).(*simulator.Folder).ChildEntity
+	vm := a.model.Map().FindByName(name, children).(*simulator.VirtualMachine)
+	vm.Config.CreateDate = types.NewTime(a.env.Clock.Now())
+	return vm, nil
 }

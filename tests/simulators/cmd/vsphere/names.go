@@ -9,7 +9,7 @@ import (
 
 func (v *vcenter) declareNames() {
 	v.env.RecognizeCalls(v.isCall)
-	v.env.DeclareKinds(control.Server, moduleKind, volumeKind)
+	v.env.DeclareKinds(control.Server, vAppKind, moduleKind, volumeKind)
 }
 
 // isCall asks govmomi, which can look a SOAP method or a REST path up, but lists neither.

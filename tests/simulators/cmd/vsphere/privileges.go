@@ -27,6 +27,7 @@ var documentedPrivileges = []string{
 	"Resource.AssignVMToPool",
 	"StorageProfile.View",
 	"VApp.ApplicationConfig",
+	"VApp.Delete",
 	"VApp.Import",
 	"VirtualMachine.Config.AddNewDisk",
 	"VirtualMachine.Config.AddRemoveDevice",
@@ -53,7 +54,6 @@ const unlistedPrivilege = "Simulator.UnlistedCall"
 
 // What follows is from the reference of the vSphere API.
 var methodPrivileges = map[string]string{
-	"Destroy_Task":                    "VirtualMachine.Inventory.Delete",
 	"GenerateKey":                     "Cryptographer.ManageKeys",
 	"PowerOffVM_Task":                 "VirtualMachine.Interact.PowerOff",
 	"PowerOnVM_Task":                  "VirtualMachine.Interact.PowerOn",
@@ -129,6 +129,9 @@ func (v *vcenter) authorize(ctx *simulator.Context, method *simulator.Method) ty
 		if isVM {
 			needed.forConfig(vm, &call.Spec)
 		}
+	case *types.Destroy_Task:
+		needed.when(method.This.Type == "VirtualApp", "VApp.Delete")
+		needed.when(method.This.Type != "VirtualApp", "VirtualMachine.Inventory.Delete")
 	default:
 		privilege, listed := methodPrivileges[method.Name]
 		needed.when(listed, privilege)

@@ -12,7 +12,7 @@ import (
 	"capwasm.example/simulators/control"
 )
 
-// Resources lists the VMs, cluster modules and volumes.
+// Resources lists the VMs, vApps, cluster modules and volumes.
 func (v *vcenter) Resources() (resources []control.Resource) {
 	for _, vm := range v.machines() {
 		g := v.guests[vm.Self]
@@ -26,13 +26,16 @@ func (v *vcenter) Resources() (resources []control.Resource) {
 			Details:    v.details(vm),
 		})
 	}
-	return slices.Concat(resources, v.modules(), v.remainingVolumes())
+	return slices.Concat(resources, v.vApps(), v.modules(), v.remainingVolumes())
 }
 
-// Remove deletes a module or volume, or powers a VM off and destroys it, as an administrator would.
+// Remove deletes a vApp, module or volume, or powers a VM off and destroys it, as an administrator would.
 func (v *vcenter) Remove(kind, id string) error {
 	if kind == moduleKind {
 		return v.removeModule(id)
+	}
+	if kind == vAppKind || kind == "VirtualApp" {
+		return v.removeVApp(id)
 	}
 	if kind == volumeKind {
 		v.volumes = slices.DeleteFunc(v.volumes, func(name string) bool { return name == id })
@@ -40,6 +43,7 @@ func (v *vcenter) Remove(kind, id string) error {
 	}
 	ctx, ref := v.context(), types.ManagedObjectReference{Type: "VirtualMachine", Value: id}
 	vm := ctx.Map.Get(ref).(*simulator.VirtualMachine)
+	v.leaveVApp(vm)
 	// This fails if the VM is off already.
 	v.runTask(ctx, vm, func() soap.HasFault { return vm.PowerOffVMTask(ctx, &types.PowerOffVM_Task{This: ref}) })
 	outcome := v.runTask(ctx, vm, func() soap.HasFault { return vm.DestroyTask(ctx, &types.Destroy_Task{This: ref}) })

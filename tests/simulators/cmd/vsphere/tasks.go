@@ -55,6 +55,10 @@ func (v *vcenter) intercept(ctx *simulator.Context, method *simulator.Method) (m
 		method.This = types.ManagedObjectReference{}
 		return &storageManager{manager}, nil
 	}
+	if app, ok := ctx.Map.Get(method.This).(*simulator.VirtualApp); ok && ctx.Session != nil && method.Name == "Destroy_Task" {
+		method.This = types.ManagedObjectReference{}
+		return &doomedVApp{app, v}, nil
+	}
 	if !slices.Contains(plannableCalls, method.Name) {
 		return nil, nil
 	}
