@@ -63,8 +63,12 @@ pub fn reconcile(pass: &ClusterPass) -> Result<()> {
 /// The cluster's machines have gone by now, so a VM that is still in the group was abandoned or is somebody else's.
 pub fn delete(pass: &ClusterPass) -> Result<()> {
     let groups = vm_operator::<VirtualMachineGroup>(pass);
-    let Some(name) = pass.object.cluster_name().filter(|_| pass.is_on(NODE_AUTO_PLACEMENT)) else { return Ok(()) };
-    let existing = if groups.is_served()? { groups.get(name)? } else { None };
+    let Some(name) = pass.object.cluster_name() else { return Ok(()) };
+    let existing = match groups.is_served().and_then(|is_served| if is_served { groups.get(name) } else { Ok(None) }) {
+        // The setting may have been on once. If it never was, the grant need not allow the kind.
+        Err(stop) if stop.cause != Cause::Transient && !pass.is_on(NODE_AUTO_PLACEMENT) => None,
+        other => other?,
+    };
     let Some(mut group) = existing else { return Ok(()) };
     let is_held = |vm: &Object<VirtualMachine>| {
         !vm.is_deleting() && (vm.spec.group_name.as_deref() == Some(name) || vm.metadata.has_owner(&group.as_owner()))
