@@ -72,17 +72,26 @@ fn check_entries(pass: &ClusterPass) -> Result<()> {
     }
 }
 
-/// The UID in the cluster's cloud tags, which a move or a restore must not change. It is stored with the namespace and
-/// name, so that a cluster made from a copy of this one's manifest gets its own. Version 0.1.0 stored only the name.
+/// The UID in the cluster's cloud tags, which a move or a restore must not change.
 pub fn first_uid(cluster: &Object<CloudStackCluster>) -> &str {
-    let stored = cluster.annotation(FIRST_UID).and_then(|stored| stored.rsplit_once('/'));
-    let is_own = |holder: &str| holder == cluster.name() || holder == Mark::of(cluster).as_str();
-    stored.filter(|(holder, _)| is_own(holder)).map_or(&cluster.metadata.uid, |(_, uid)| uid)
+    stored_uid(cluster, FIRST_UID).unwrap_or(&cluster.metadata.uid)
+}
+
+/// A UID is stored with the namespace and name, so that a cluster made from a copy of this one's manifest gets its own.
+/// Version 0.1.0 stored only the name.
+pub fn stored_uid<'a>(cluster: &'a Object<CloudStackCluster>, annotation: &str) -> Option<&'a str> {
+    let (holder, uid) = cluster.annotation(annotation)?.rsplit_once('/')?;
+    (holder == cluster.name() || holder == Mark::of(cluster).as_str()).then_some(uid)
+}
+
+pub fn store_uid(cluster: &mut Object<CloudStackCluster>, annotation: &str, uid: &str) {
+    let value = format!("{}/{uid}", Mark::of(cluster));
+    cluster.metadata.annotations.insert(annotation.to_owned(), value);
 }
 
 fn remember_first_uid(pass: &mut ClusterPass) -> Result<()> {
-    let value = format!("{}/{}", Mark::of(&pass.object), first_uid(&pass.object));
-    pass.update(|cluster| drop(cluster.metadata.annotations.insert(FIRST_UID.to_owned(), value)))
+    let uid = first_uid(&pass.object).to_owned();
+    pass.update(|cluster| store_uid(cluster, FIRST_UID, &uid))
 }
 
 fn publish_failure_domains(pass: &mut ClusterPass) -> Result<()> {

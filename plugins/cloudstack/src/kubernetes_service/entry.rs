@@ -1,10 +1,11 @@
 //! Creates and deletes a cluster's entry.
 
-use super::{CONDITION, Identity, SETTING, is_wanted, tolerate};
+use super::recognition::{self, Recognition};
+use super::{CONDITION, ENTRY_UID, Identity, SETTING, is_wanted, tolerate};
 use crate::api::{CloudStackCluster, CloudStackMachine, OptionalText};
 use crate::client::records::is_destroyed;
 use crate::client::{Entry, NewEntry};
-use crate::{connection::Site, family, origin};
+use crate::{cluster::store_uid, connection::Site, family, origin};
 use capwasm_sdk::{Intent, prelude::*};
 use std::collections::BTreeSet;
 
@@ -16,8 +17,16 @@ const HOME: Intent = Intent("cloudstack.wasm.cluster.x-k8s.io/entry-failure-doma
 /// Deletes an entry that is no longer wanted, or whose failure domain is leaving with its credentials. Tells whether
 /// that is done.
 pub fn withdraw(pass: &mut ClusterPass) -> Result<bool> {
-    let Some(home) = HOME.subject(&pass.object) else { return Ok(true) };
-    if is_wanted(pass, &pass.object) && pass.object.spec.entry(home).is_some() {
+    let cluster = &pass.object;
+    let stays = match HOME.subject(cluster) {
+        Some(home) => is_wanted(pass, cluster) && cluster.spec.entry(home).is_some(),
+        // An edit can take the annotation and the field at once. Only the status then shows that there was an entry.
+        None => {
+            let was_synced = cluster.condition(CONDITION).is_some() && cluster.status.cloud_stack_cluster_id.is_some();
+            cluster.spec.sync_with_acs == Some(true) || !was_synced
+        }
+    };
+    if stays {
         return Ok(true);
     }
     let result = delete(pass);
@@ -42,7 +51,8 @@ pub fn remove(pass: &mut ClusterPass) -> Result<()> {
         return delete(pass);
     }
     // It may be from an older backup, so it looks. But credentials that have never worked do not hold it up.
-    if is_wanted(pass, &pass.object) && matches!(find(pass), Ok(Some(_))) { delete(pass) } else { Ok(()) }
+    let may_have_one = || find(pass).map_or_else(|stop| stop.reason == recognition::UNCLEAR, |found| found.is_some());
+    if is_wanted(pass, &pass.object) && may_have_one() { delete(pass) } else { Ok(()) }
 }
 
 fn ensure(pass: &mut ClusterPass) -> Result<()> {
@@ -51,6 +61,10 @@ fn ensure(pass: &mut ClusterPass) -> Result<()> {
         return create(pass);
     };
     note_home(pass, &site)?;
+    let identity = Identity::of(pass, &pass.object)?;
+    if let Some(uid) = entries[0].name.strip_prefix(&identity.stem).filter(|_| entries[0].name != identity.name) {
+        pass.update(|cluster| store_uid(cluster, ENTRY_UID, uid))?;
+    }
     pass.object.status.cloud_stack_cluster_id = Some(entries[0].id.clone());
     // Names may repeat, so a request that arrived late has made a second one.
     entries[1..].iter().try_for_each(|twin| discard(pass, &site, twin))
@@ -68,7 +82,7 @@ fn create(pass: &mut ClusterPass) -> Result<()> {
     let first = pass.object.spec.failure_domains.first().map(|entry| entry.name.as_str());
     let site = Site::open(pass, HOME.subject(&pass.object).or(first).unwrap_or_default())?;
     note_home(pass, &site)?;
-    let Identity { name, description } = &Identity::of(pass, &pass.object)?;
+    let Identity { name, description, .. } = &Identity::of(pass, &pass.object)?;
     let id = site.client.create_entry(&NewEntry {
         name,
         description,
@@ -87,7 +101,7 @@ fn find(pass: &ClusterPass) -> Result<Option<(Site, Vec<Entry>)>> {
     let (cluster, home) = (&pass.object, HOME.subject(&pass.object));
     let (identity, known) = (Identity::of(pass, cluster)?, cluster.status.cloud_stack_cluster_id.given());
     let all = || cluster.spec.failure_domains.iter().map(|entry| entry.name.as_str()).collect();
-    let mut scopes = BTreeSet::new();
+    let (mut scopes, mut searched) = (BTreeSet::new(), Vec::new());
     for name in home.map_or_else(all, |home| vec![home]) {
         let Some(site) = Site::try_open_own(pass, name)? else {
             warn_kept(&identity.name, &format!("failure domain {name} is gone, and its credentials with it"));
@@ -105,8 +119,17 @@ fn find(pass: &ClusterPass) -> Result<Option<(Site, Vec<Entry>)>> {
             return Ok(Some((site, entries)));
         }
         origin::confirm_gone(cluster, &site, "its entry in the Kubernetes service")?;
+        searched.push(site);
     }
-    Ok(None)
+    let mut unclear = None;
+    for site in searched {
+        match recognition::by_members(pass, &identity, &site)? {
+            Recognition::Own(entry) => return Ok(Some((site, vec![entry]))),
+            Recognition::Unclear(stop) => unclear = Some(stop),
+            Recognition::Absent => {}
+        }
+    }
+    unclear.map_or(Ok(None), Err)
 }
 
 fn delete(pass: &mut ClusterPass) -> Result<()> {
@@ -118,6 +141,9 @@ fn delete(pass: &mut ClusterPass) -> Result<()> {
         Err(stop) if stop.reason == "CommandNotAllowed" => {
             let name = Identity::of(pass, &pass.object)?.name;
             warn_kept(pass.object.status.cloud_stack_cluster_id.given().unwrap_or(&name), &stop.message);
+        }
+        Err(stop) if stop.reason == recognition::UNCLEAR => {
+            log::warning_event("Kept", &format!("Keeping an entry in CloudStack's Kubernetes service: {stop}"));
         }
         result => result?,
     }

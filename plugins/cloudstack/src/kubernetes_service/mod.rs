@@ -4,10 +4,12 @@
 
 pub mod entry;
 pub mod members;
+mod recognition;
 
 use crate::api::CloudStackCluster;
 use crate::client::Entry;
-use crate::{cluster::first_uid, names};
+use crate::cluster::{first_uid, stored_uid};
+use crate::names;
 use capwasm_sdk::prelude::*;
 
 pub const SETTING: &str = "syncWithACS";
@@ -15,6 +17,8 @@ pub const SETTING: &str = "syncWithACS";
 pub const CLUSTER_FINALIZER: &str = "ckscluster.infrastructure.cluster.x-k8s.io";
 pub const MACHINE_FINALIZER: &str = "cksMachine.infrastructure.cluster.x-k8s.io";
 const CONDITION: &str = "SyncedWithACS";
+/// The UID in the entry's name, if that is not the cluster's first UID because the record of that was once lost.
+const ENTRY_UID: &str = "cloudstack.wasm.cluster.x-k8s.io/entry-uid";
 
 pub fn drop_finalizer<K: Resource>(pass: &mut Pass<K>, finalizer: &str) -> Result<()> {
     pass.update(|object| object.metadata.remove_finalizer(finalizer))
@@ -27,14 +31,18 @@ pub fn is_wanted<K: Resource>(pass: &Pass<K>, cluster: &Object<CloudStackCluster
 /// What tells a cluster's entry from others.
 struct Identity {
     name: String,
+    /// The name without its UID.
+    stem: String,
     description: String,
 }
 
 impl Identity {
     fn of<K: Resource>(pass: &Pass<K>, cluster: &Object<CloudStackCluster>) -> Result<Self> {
         let owner = pass.cluster_name()?;
+        let uid = stored_uid(cluster, ENTRY_UID).unwrap_or(first_uid(cluster));
         Ok(Self {
-            name: names::kubernetes_entry(&owner, cluster.name(), first_uid(cluster)),
+            name: names::kubernetes_entry(&owner, cluster.name(), uid),
+            stem: names::kubernetes_entry(&owner, cluster.name(), ""),
             description: names::description(cluster.namespace(), &owner),
         })
     }
