@@ -4,8 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use capwasm_artifacts::{build, root, target_dir};
-use capwasm_testbed::{Variables, variables, wait};
+use capwasm_testbed::{Kube, Variables, quoted, variables, wait};
 use tempfile::TempDir;
+
+/// Where capwasm is installed, in the home.
+pub const INSTALLED: &str = ".local/lib/capwasm";
 
 /// The blocks of commands between a heading and the next.
 pub fn commands(page: &str, heading: &str) -> Result<Vec<String>> {
@@ -19,7 +22,7 @@ pub fn commands(page: &str, heading: &str) -> Result<Vec<String>> {
 }
 
 /// A shell in an empty home, away from the checkout. Of the caller's environment it has only `PATH`, with
-/// `~/.local/bin`, kubectl and helm first.
+/// `~/.local/bin`, kubectl, clusterctl and helm first.
 pub struct Shell {
     pub variables: Variables,
     home: TempDir,
@@ -28,11 +31,17 @@ pub struct Shell {
 impl Shell {
     pub fn new(kubeconfig: &Path) -> Result<Self> {
         let (home, usual) = (tempfile::tempdir()?, std::env::var_os("PATH").unwrap_or_default());
-        let first = [home.path().join(".local/bin"), build::tools("kube")?, build::tools("helm")?];
+        let first = [
+            home.path().join(".local/bin"),
+            build::tools("kube")?,
+            build::tools("cluster-api")?,
+            build::tools("helm")?,
+        ];
         let variables = variables([
             ("PATH", &*std::env::join_paths(first.into_iter().chain(std::env::split_paths(&usual)))?.to_string_lossy()),
             ("HOME", &home.path().to_string_lossy()),
             ("KUBECONFIG", &kubeconfig.to_string_lossy()),
+            ("CLUSTERCTL_DISABLE_VERSIONCHECK", "true"),
             ("CAPWASM_CACHE_DIR", &target_dir().join("compile-cache").to_string_lossy()),
         ]);
         Ok(Self { variables, home })
@@ -69,6 +78,20 @@ impl Shell {
     /// Runs every command under a heading of the manual.
     pub async fn follow(&self, page: &str, heading: &str) -> Result<String> {
         self.run(&commands(page, heading)?.concat()).await
+    }
+
+    /// From now on, commands go to the cluster and the namespace of `kube`.
+    pub async fn switch_to(&mut self, kube: &Kube) -> Result<()> {
+        let kubeconfig = self.write(".kube/config", std::fs::read(kube.kubeconfig())?)?;
+        self.set("KUBECONFIG", kubeconfig);
+        self.run(&format!("kubectl config set-context --current --namespace {}", kube.namespace())).await.map(drop)
+    }
+
+    /// Installs the tests' build of capwasm, with the plugins that have been built, as `make install` would.
+    pub async fn install(&self) -> Result<()> {
+        let paths = [root().join("scripts/dist.sh"), build::host()?, target_dir().join("plugins")];
+        let [script, host, plugins] = paths.map(|path| quoted(&path.to_string_lossy()));
+        self.run(&format!("{script} install {host} .local {plugins}")).await.map(drop)
     }
 
     /// Installs capwasm with the manual's command, from a git URL that has the checkout's files as they are now. It

@@ -34,8 +34,23 @@ impl Site {
         kube: &Kube,
     ) -> Result<Self> {
         provider.prepare(&*infrastructure, kube).await?;
+        Ok(Self::unprepared(infrastructure, plane, provider, kube))
+    }
+
+    /// Like [`Self::on`], for a caller that also prepares the namespace itself.
+    pub fn unprepared(
+        infrastructure: Arc<dyn Infrastructure>,
+        plane: &ControlPlane,
+        provider: &'static dyn Provider,
+        kube: &Kube,
+    ) -> Self {
         plane.boot_guests(&infrastructure, Some(kube.namespace()));
-        Ok(Self { provider, infrastructure, kube: kube.clone() })
+        Self { provider, infrastructure, kube: kube.clone() }
+    }
+
+    /// The handle on the namespace that it serves.
+    pub fn kube(&self) -> &Kube {
+        &self.kube
     }
 
     /// The provider's name.

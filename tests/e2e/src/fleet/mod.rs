@@ -10,10 +10,13 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use capwasm_testbed::providers::{self, Metal3, Provider};
 use capwasm_testbed::{Kube, Resource, Site, condition, items, name, wait};
+use futures::future::try_join_all;
 use serde_json::{Value, json};
 
 use self::census::Census;
 use self::management::{Management, NAMESPACE};
+use crate::manual::Shell;
+use crate::provider_page::Steps;
 
 /// Where vSphere keeps credentials, and where clusterctl does not look.
 pub const IDENTITIES_NAMESPACE: &str = "capv-system";
@@ -40,8 +43,7 @@ pub fn team_namespace(name: &str) -> Value {
 
 /// Starts each provider's infrastructure, and grants its plugin.
 pub async fn sites(Management { plane, kube, .. }: &Management) -> Result<Vec<Site>> {
-    kube.create(&team_namespace(NAMESPACE)).await?;
-    kube.create(&json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": IDENTITIES_NAMESPACE}})).await?;
+    create_namespaces(kube).await?;
     let mut sites = Vec::new();
     for provider in providers::ALL {
         sites.push(Site::start(plane, *provider, kube).await?);
@@ -72,11 +74,38 @@ pub struct Fleet {
 }
 
 impl Fleet {
+    /// Grants each provider and creates its cluster by the steps on its page.
     pub async fn create(management: &Management) -> Result<Self> {
-        let sites = sites(management).await?;
-        management.wait_for_plugins().await?;
-        management.kube.apply_all(&manifests(&sites).await?).await?;
-        Self::settled(management, sites, MACHINES).await
+        let Management { plane, kube, replica, .. } = management;
+        create_namespaces(kube).await?;
+        Metal3::register_hosts(kube, 0..2).await?;
+        let mut shell = Shell::new(kube.kubeconfig())?;
+        shell.install().await?;
+        shell.switch_to(kube).await?;
+
+        let granting = providers::ALL.iter().map(async |provider| {
+            let site = Site::unprepared(provider.start(plane).await?, plane, *provider, kube);
+            let mut steps = Steps::read(&shell, &site, site.name()).await?;
+            steps.follow_until("clusterctl generate cluster").await.map(|()| (site, steps))
+        });
+        let (sites, mut pages): (Vec<_>, Vec<_>) =
+            replica.host.watching(try_join_all(granting)).await?.into_iter().unzip();
+        // One at a time, since every page writes cluster.yaml.
+        for (site, steps) in sites.iter().zip(&mut pages) {
+            steps.follow_until("capwasm check").await?;
+            match site.name() {
+                "vsphere" => steps.edit_manifests(use_an_identity)?,
+                "metal3" => Metal3::wait_for_hosts(kube).await?,
+                _ => {}
+            }
+            steps.follow_until("capwasm status").await?;
+        }
+        let fleet = Self::settled(management, sites, MACHINES).await?;
+        for (site, steps) in fleet.sites.iter().zip(pages) {
+            let shown = steps.finish().await?;
+            ensure!(shown.contains(&format!("\n{NAMESPACE}/{} ", site.name())), "{shown}");
+        }
+        Ok(fleet)
     }
 
     /// Waits for that many machines to run. From then on nothing may change.
@@ -159,6 +188,12 @@ async fn infrastructure(sites: &[Site]) -> Result<Vec<(u64, Vec<Resource>)>> {
         all.push((simulator.stats().await?.mutations, simulator.resources().await?));
     }
     Ok(all)
+}
+
+async fn create_namespaces(kube: &Kube) -> Result<()> {
+    kube.create(&team_namespace(NAMESPACE)).await?;
+    kube.create(&json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": IDENTITIES_NAMESPACE}})).await?;
+    Ok(())
 }
 
 async fn keep_two_hosts(kube: &Kube) -> Result<()> {

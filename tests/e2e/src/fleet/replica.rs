@@ -4,6 +4,9 @@ use anyhow::{Result, ensure};
 use capwasm_artifacts::SHIPPED;
 use capwasm_testbed::{ControlPlane, Host, HostBuilder, free_port, wait};
 
+/// The flags for a Lease that outlasts any stall of a busy machine. A replica that stops gives it up.
+pub const LONG_LEASE: [&str; 3] =
+    ["--leader-elect", "--leader-elect-lease-duration=5m", "--leader-elect-renew-deadline=4m"];
 /// An InfraCluster and two InfraMachines.
 const OBJECTS_OF_A_PLUGIN: f64 = 3.0;
 
@@ -31,9 +34,7 @@ impl Replica {
     pub async fn of(host: HostBuilder) -> Result<Self> {
         let [health, metrics] = [free_port()?, free_port()?].map(|port| format!("127.0.0.1:{port}"));
         let host = host.webhooks().args(["--health-addr", &health, "--diagnostics-address", &metrics]);
-        // A Lease that outlasts any stall of a busy machine. A replica that stops gives it up.
-        let election = ["--leader-elect", "--leader-elect-lease-duration=5m", "--leader-elect-renew-deadline=4m"];
-        let host = host.args(election).args(["--insecure-diagnostics"]).start().await?;
+        let host = host.args(LONG_LEASE).args(["--insecure-diagnostics"]).start().await?;
         let replica = Self { host, health, metrics };
         wait::until("a replica to be ready", || replica.get(&replica.health, "readyz")).await?;
         Ok(replica)

@@ -39,6 +39,11 @@ impl Metal3 {
         Ok(())
     }
 
+    /// Waits until every host in the namespace has been inspected, and is free.
+    pub async fn wait_for_hosts(kube: &Kube) -> Result<()> {
+        kube.wait_for_list(HOST, |hosts| hosts.iter().all(|host| state(host) == "available")).await.map(drop)
+    }
+
     /// Installs the CRDs and starts no controller, for a caller that plays both.
     pub async fn start_without_controllers(plane: &ControlPlane) -> Result<Arc<dyn Infrastructure>> {
         for controller in CONTROLLERS {
@@ -84,6 +89,10 @@ impl Provider for Metal3 {
         Ok(variables([
             ("CLUSTER_APIENDPOINT_HOST", endpoint.ip().to_string().as_str()),
             ("CLUSTER_APIENDPOINT_PORT", &endpoint.port().to_string()),
+            ("POOL_START", "192.0.2.10"),
+            ("POOL_END", "192.0.2.99"),
+            ("POOL_PREFIX", "24"),
+            ("POOL_GATEWAY", "192.0.2.1"),
             ("CTLPLANE_KUBEADM_EXTRA_CONFIG", ""),
             ("WORKERS_KUBEADM_EXTRA_CONFIG", ""),
         ]))

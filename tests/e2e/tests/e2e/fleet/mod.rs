@@ -1,5 +1,6 @@
-//! The moments at which a provider could destroy a fleet. One cluster on each provider goes through them in turn, by
-//! the commands in docs/moving.md and docs/upgrading.md, and after each step nothing may have been touched.
+//! The moments at which a provider could destroy a fleet. One cluster on each provider, created by the steps on its
+//! page, goes through them in turn by the commands in docs/moving.md and docs/upgrading.md. After each step nothing may
+//! have been touched.
 
 mod copying;
 mod drill;
