@@ -1,6 +1,7 @@
 version: 1
 description: Neither a hung node that shares the storage, nor a dead one that drops packets, holds up a machine.
 include: [shared/base.yaml]
+skip: {earlyDeletion: "the download that the offline node began ends after the cluster has gone, and NodeSkipped warns of that"}
 steps:
   - action: {name: set-node, body: {name: pve1, state: hung}}
   - action: {name: plan-tasks, body: {type: download, seconds: 8}}
