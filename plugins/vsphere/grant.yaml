@@ -28,6 +28,7 @@ spec:
         labels: [node.cluster.x-k8s.io/esxi-host]
     - kind: Namespace
       verbs: [get]
+    # To see who uses a zone or an identity before it is deleted, and who holds a VM that has no mark.
     - kind: Machine.cluster.x-k8s.io
       verbs: [list]
       namespaces: ["*"]
