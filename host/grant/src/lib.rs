@@ -26,6 +26,7 @@ pub use secrets::{SecretUse, protection, readable_secrets, secret_uses};
 pub use trust::{Trust, parse_certificates, parse_thumbprint};
 
 use capwasm_contract::{LoadError, LoadReason, ObjectExt, did_you_mean, names};
+use capwasm_descriptor::wording::without_rust_types;
 use capwasm_descriptor::{ApiKind, Descriptor, GroupKind, ObjectRule, ReadRule, SecretRule};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -109,7 +110,7 @@ impl GrantSpec {
         let Some(spec) = Some(provider.part("/spec")).filter(|spec| !spec.is_null()) else {
             return Ok(Self::default());
         };
-        serde_path_to_error::deserialize(spec).map_err(|error| invalid(format!("spec.{error}")))
+        serde_path_to_error::deserialize(spec).map_err(|error| invalid(format!("spec.{}", without_rust_types(error))))
     }
 
     /// Whether its endpoints admit more than one server, so that shared credentials could be sent to the wrong one.
@@ -232,6 +233,7 @@ mod tests {
             (json!({"kinds": [TOY]}), "spec.kinds lacks ToyTemplate."),
             (json!({"endpoint": []}), "unknown field `endpoint`"),
             (json!({"endpoints": [{"host": "a", "port": "x"}]}), "spec.endpoints[0].port: invalid type"),
+            (json!({"endpoints": [{"host": "a", "port": 70000}]}), "`70000`, expected a whole number from 0 to 65535"),
             (json!({"endpoints": [{"host": "https://a/b"}]}), "spec.endpoints[0].host"),
             (json!({"endpoints": [{"host": "a", "thumbprint": "AB:CD"}]}), "spec.endpoints[0].thumbprint"),
             (json!({"endpoints": [{"host": "a", "caBundle": "x"}]}), "spec.endpoints[0].caBundle"),

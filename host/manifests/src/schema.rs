@@ -190,8 +190,9 @@ fn check_number(schema: &Value, number: f64) -> Result<(), String> {
     if let Some(step) = schema["multipleOf"].as_f64() {
         ensure((number / step).fract() == 0.0, || format!("{number} is not a multiple of {step}"))?;
     }
-    let fits = schema["format"] != "int32" || (f64::from(i32::MIN)..=f64::from(i32::MAX)).contains(&number);
-    ensure(fits, || format!("{number} is not an int32"))
+    let (least, max) = (i32::MIN, i32::MAX);
+    let fits = schema["format"] != "int32" || (f64::from(least)..=f64::from(max)).contains(&number);
+    ensure(fits, || format!("{number} is not a whole number from {least} to {max}"))
 }
 
 fn check_unique(schema: &Value, items: &[Value]) -> Result<(), String> {

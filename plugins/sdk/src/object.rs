@@ -1,4 +1,4 @@
-use crate::descriptor::{GroupKind, merge};
+use crate::descriptor::{GroupKind, merge, wording::without_rust_types};
 use crate::{Metadata, OwnerReference, Result, Stop, Violation, unset::without_unset};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -205,7 +205,8 @@ fn invalid(object: &Value, section: &str, error: &serde_path_to_error::Error<ser
     let kind = object["kind"].as_str().unwrap_or_default();
     let name = object["metadata"]["name"].as_str().unwrap_or_default();
     let path = format!("{section}.{}", error.path());
-    Stop::permanent("InvalidObject", format!("{kind} {name}: {}: {}", path.trim_end_matches('.'), error.inner()))
+    let problem = without_rust_types(error.inner());
+    Stop::permanent("InvalidObject", format!("{kind} {name}: {}: {problem}", path.trim_end_matches('.')))
 }
 
 #[cfg(test)]
@@ -236,7 +237,8 @@ mod tests {
     #[test]
     fn a_bad_field_is_named_with_its_object() {
         let stop = disk(json!({"sizes": [1, -2]})).err().unwrap();
-        assert_eq!(stop.message, "Disk d: spec.sizes[1]: invalid value: integer `-2`, expected u32");
+        let problem = "invalid value: integer `-2`, expected a whole number from 0 to 4294967295";
+        assert_eq!(stop.message, format!("Disk d: spec.sizes[1]: {problem}"));
         assert_eq!(disk(json!({})).err().unwrap().message, "Disk d: spec: missing field `sizes`");
     }
 

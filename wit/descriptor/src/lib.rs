@@ -14,6 +14,7 @@ mod reads;
 mod schema;
 mod selector;
 pub mod syntax;
+pub mod wording;
 
 pub use group_kind::{ApiKind, GroupKind};
 pub use kind::{Awaited, Column, Kind, Move, Role, Scope, Version, Wait};

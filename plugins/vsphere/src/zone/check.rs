@@ -10,7 +10,7 @@ use capwasm_sdk::{Checklist, prelude::*};
 
 pub fn zone(pass: &ZonePass, list: &mut Checklist) -> Result<()> {
     settings::require_mode(pass, GOVMOMI_MODE)?;
-    let placement = &list.needs("spec.failureDomain", Placement::of_zone(pass.object.clone()))?;
+    let Some(placement) = &Placement::checked(pass.object.clone(), list)? else { return Ok(()) };
     let logged_in = borrow_credentials(pass).and_then(|vcenter| Ok(vcenter.check().map(|_| vcenter)?));
     let vcenter = &list.needs("spec.server", logged_in)?;
     // Looked up as a machine's, these names give the same findings as the machines in the zone.

@@ -17,8 +17,22 @@ pub struct Placement {
 impl Placement {
     /// `None` if the Machine names no failure domain.
     pub fn of(machine: &Object<Machine>) -> Result<Option<Self>> {
+        Self::zone_of(machine)?.map(Self::of_zone).transpose()
+    }
+
+    pub fn zone_of(machine: &Object<Machine>) -> Result<Option<Object<VSphereDeploymentZone>>> {
         let name = machine.spec.failure_domain.as_deref().filter(|name| !name.is_empty());
-        name.map(|name| Self::of_zone(Api::local().cached().require(name)?)).transpose()
+        name.map(|name| Api::local().cached().require(name)).transpose()
+    }
+
+    /// For `check`. `None` if the failure domain's spec has mistakes, which are then put down to its own fields.
+    pub fn checked(zone: Object<VSphereDeploymentZone>, list: &mut Checklist) -> Result<Option<Self>> {
+        let found = Api::<VSphereFailureDomain>::local().cached().require(&zone.spec.failure_domain);
+        let domain = list.about(&zone, |list| list.needs("spec.failureDomain", found))?;
+        let violations = domain.spec.violations();
+        let is_usable = violations.is_empty();
+        list.about(&domain, |list| list.extend(violations));
+        Ok(is_usable.then_some(Self { zone, domain }))
     }
 
     pub(super) fn of_zone(zone: Object<VSphereDeploymentZone>) -> Result<Self> {

@@ -70,7 +70,11 @@ pub fn mismatches(
     if let (Some(cluster), Some(pool)) = (cluster, pool)
         && vcenter.pool_owner(pool)? != *cluster
     {
-        let message = "spec.topology.computeCluster: it does not own the zone's resource pool";
+        let message = format!(
+            "spec.topology.computeCluster: it does not own the resource pool that VSphereDeploymentZone {} names in \
+             spec.placementConstraint.resourcePool",
+            placement.zone.name()
+        );
         mismatches.push(Stop::transient("ResourcePoolNotFound", message));
     }
     let hosts = match cluster.map(|cluster| hosts(placement, cluster, vcenter)).transpose() {
