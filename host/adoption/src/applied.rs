@@ -9,8 +9,8 @@ use capwasm_grant::{Endpoint, Grant, GrantSpec, SettingValue};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
-/// Refuses one that would cut off objects which work under upstream, and returns one that would not. Others have no
-/// such say, or any tenant could keep its own server in the grant.
+/// Refuses one that would cut off objects which work under upstream, and returns one that would not. Objects that
+/// do not work have no say, or any tenant could force its own server into the grant.
 pub fn check(survey: &Survey, provider: &Value, needed: &GrantSpec, plan: &mut Plan) -> Option<GrantSpec> {
     let name = &survey.plugin;
     let Grant { mut spec, settings, .. } = match GrantSpec::of(provider)

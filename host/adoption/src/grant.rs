@@ -6,7 +6,6 @@ use crate::sharing::Fleet;
 use crate::survey::{StoredKind, Survey};
 use crate::{crds, credentials, plan::Plan, some_of};
 use capwasm_contract::ObjectExt;
-use capwasm_descriptor::Mode;
 use capwasm_grant::{Endpoint, GrantSpec, SettingValue};
 use capwasm_operator::Origin;
 use serde_json::{Value, json};
@@ -40,11 +39,9 @@ fn drop_unused_modes(survey: &Survey, grant: &mut GrantSpec) {
     let is_the_fleets = |StoredKind { crd, objects, .. }: &StoredKind| {
         !objects.is_empty() || !crds::is_hosts(crd, &survey.plugin) || Origin::of(crd).is_some()
     };
-    for Mode { setting, group, uses } in &survey.predecessor.modes {
-        if !survey.kinds.iter().any(|stored| stored.crd["spec"]["group"] == *group && is_the_fleets(stored)) {
-            grant.settings.insert(setting.clone(), SettingValue(json!("false")));
-            grant.objects.retain(|rule| !uses.contains(&rule.kind) && rule.kind.group != *group);
-            grant.workload.retain(|rule| !uses.contains(&rule.kind));
+    for mode in &survey.predecessor.modes {
+        if !survey.kinds.iter().any(|stored| stored.crd["spec"]["group"] == *mode.group && is_the_fleets(stored)) {
+            grant.turn_off(mode);
         }
     }
 }
@@ -104,7 +101,7 @@ fn add_endpoints(survey: &Survey, grant: &mut GrantSpec, plan: &mut Plan) {
     for (object, place, found) in servers(survey, grant, survey.watched()) {
         // The text is not shown, since it may come from a Secret.
         let Ok(found) = found else {
-            plan.notes.push(format!("{}: {place} is no URL, so the grant lacks it", object.key()));
+            plan.notes.push(format!("{}: {place} is not a URL, so the grant has no endpoint for it", object.key()));
             continue;
         };
         match grant.endpoints.iter_mut().find(|known| origin(known) == origin(&found)) {
@@ -139,7 +136,8 @@ fn add_secret_namespaces(survey: &Survey, grant: &mut GrantSpec, plan: &mut Plan
         }
     }
     if !stay.is_empty() {
-        plan.notes.push(format!("Keep namespace {upstreams}: the fleet uses its Secrets {}", some_of(stay)));
+        plan.notes
+            .push(format!("Keep namespace {upstreams}, because the plugin may need its Secrets {}", some_of(stay)));
     }
     if let Some(setting) = &survey.predecessor.namespace_setting {
         grant.settings.insert(setting.clone(), SettingValue(json!(credentials::home(survey))));
@@ -249,7 +247,7 @@ mod tests {
         survey.kinds[0].objects.push(fixtures::object(json!({"keys": {"name": "keys", "namespace": "old-system"}})));
         let (grant, plan) = grant_for(&survey);
         assert_eq!(grant["digest"], digest);
-        let note = "Keep namespace old-system: the fleet uses its Secrets global, identity, keys";
+        let note = "Keep namespace old-system, because the plugin may need its Secrets global, identity, keys";
         assert!(plan.notes.contains(&note.to_owned()), "{plan}");
     }
 

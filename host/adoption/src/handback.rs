@@ -31,11 +31,12 @@ pub fn plan(survey: &Survey, allowed: Allowed) -> Plan {
             .push(format!("upstream would drop those fields, and act as if they had never been set: {advice}"));
     }
     if survey.wasm_provider.is_some() {
-        plan.refusals.push(format!("the plugin may be running: `kubectl delete wasmprovider {plugin}`"));
+        plan.refusals.push(format!("the plugin may still be running: run `kubectl delete wasmprovider {plugin}`"));
     }
     if credentials::any_with_host(survey) && !survey.has_upstream_namespace {
-        plan.refusals
-            .push(format!("upstream's credentials have nowhere to go: `kubectl create namespace {namespace}`"));
+        plan.refusals.push(format!(
+            "upstream needs a namespace for its credentials: run `kubectl create namespace {namespace}`"
+        ));
     }
     credentials::hand_back(survey, &mut plan);
     plan.step("Remove the plugin's finalizer from its IPAddressClaims".to_owned(), released_claims(survey));

@@ -1,6 +1,6 @@
 //! What is to be done, as data.
 
-use crate::text;
+use crate::{refusals::UPSTREAM_RUNS, text};
 use anyhow::{Context, Result};
 use capwasm_contract::{ObjectExt, merge, printable};
 use capwasm_descriptor::ApiKind;
@@ -66,6 +66,11 @@ impl Write {
 }
 
 impl Plan {
+    /// Whether all that stands in the way is that upstream has not been stopped yet.
+    pub fn awaits_only_upstream(&self) -> bool {
+        !self.refusals.is_empty() && self.refusals.iter().all(|refusal| refusal.starts_with(UPSTREAM_RUNS))
+    }
+
     /// Adds a step, unless it has nothing to write.
     pub(crate) fn step(&mut self, description: String, writes: impl IntoIterator<Item = Write>) {
         let writes = Vec::from_iter(writes);

@@ -8,6 +8,8 @@ use capwasm_contract::{ObjectExt, names};
 
 /// The first whose API the host reads.
 const OLDEST_CORE: &str = "v1.11.0";
+/// Begins the refusals that every rehearsal meets.
+pub const UPSTREAM_RUNS: &str = "upstream's controller runs";
 
 pub fn all(survey: &Survey) -> Vec<String> {
     [installation(survey), releases(survey), objects::refusals(survey), installers::refusals(survey), running(survey)]
@@ -71,16 +73,16 @@ fn running(survey: &Survey) -> Vec<String> {
     let deployments = survey.deployments.iter().filter(|deployment| controller::is_up(deployment)).map(|deployment| {
         let (namespace, name) = (deployment.namespace(), deployment.name());
         format!(
-            "upstream's controller runs: `kubectl --namespace {namespace} scale deployment {name} --replicas 0`, and \
-             wait for its pods to end"
+            "{UPSTREAM_RUNS}: once the grant is applied, run `kubectl --namespace {namespace} scale deployment {name} \
+             --replicas 0`, and wait for its pods to end"
         )
     });
     let (namespace, lease) = (&survey.origin.namespace, &survey.origin.lease);
     let holders = survey.lease_holder.iter();
     deployments
-        .chain(holders.map(|holder| {
-            format!("upstream's controller runs: stop {holder}, which renews the Lease {namespace}/{lease}")
-        }))
+        .chain(
+            holders.map(|holder| format!("{UPSTREAM_RUNS}: stop {holder}, which renews the Lease {namespace}/{lease}")),
+        )
         .collect()
 }
 

@@ -53,7 +53,8 @@ impl<'a> Fleet<'a> {
         let note = |((rule, secret), namespaces)| {
             let namespaces = some_of(namespaces);
             format!(
-                "spec.secrets[{rule}].usedBy does not open {secret} to {namespaces}, whose clusters name other credentials"
+                "The clusters in {namespaces} have credentials of their own, so the grant does not let them use {secret}. \
+                 If one of them ever needs it, add its namespace to spec.secrets[{rule}].usedBy"
             )
         };
         left_out.into_iter().map(note).collect()
@@ -179,7 +180,8 @@ mod tests {
 
         let notes = fleet.admit_users(&mut grant);
         assert_eq!(Vec::from_iter(grant.secrets.iter().map(|rule| rule.used_by.join(","))), ["", "lent", "plain"]);
-        assert!(notes.len() == 1 && notes[0].contains("old-system/global to lent, own"), "{notes:?}");
+        let [note] = &notes[..] else { panic!("{notes:?}") };
+        assert!(note.contains("clusters in lent, own have") && note.contains("use Secret old-system/global"), "{note}");
         let bindings = fleet.bindings(&grant).0;
         let bound = Vec::from_iter(bindings.iter().map(|(secret, servers)| (secret.name(), servers.as_str())));
         assert_eq!(bound, [("global", "https://[2001:db8::1]:443"), ("identity", "https://b.example:443")]);

@@ -255,7 +255,7 @@ async fn get(api: &ApiClient, kind: &ApiKind, namespace: &str, name: &str) -> Re
 
 /// None if the cluster has no such kind.
 async fn list(api: &ApiClient, kind: &ApiKind, namespace: Option<&str>, selector: &str) -> Result<Option<Vec<Value>>> {
-    let parsed = selector.parse().ok().with_context(|| format!("{selector:?} is no label selector"))?;
+    let parsed = selector.parse().ok().with_context(|| format!("{selector:?} is not a label selector"))?;
     match api.list_trees(kind, namespace, &parsed).await {
         Err(error) if error.code == ErrorCode::UnknownKind => Ok(None),
         listed => listed.map(Some).with_context(|| format!("cannot list {kind}")),

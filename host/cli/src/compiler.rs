@@ -29,15 +29,31 @@ pub fn runtime(cache_dir: Option<PathBuf>) -> Result<Arc<Runtime>> {
     Runtime::in_container(compiler)
 }
 
+/// Says why nothing else happens for a while.
+pub fn announce(file: &Path) {
+    let file = file.display();
+    crate::output::say(format!("Compiling {file} to native code. This can take minutes, and the result is cached."));
+}
+
+/// Compiles `wasm`, which is the content of `file`.
+pub async fn compile(runtime: &Arc<Runtime>, file: &Path, wasm: Vec<u8>) -> Result<Module, LoadError> {
+    runtime.compile_announced(wasm, || announce(file)).await
+}
+
 /// Compiles and describes a file. An error names it.
 pub async fn describe(runtime: &Arc<Runtime>, file: &Path) -> Result<(Module, Descriptor)> {
     let limits = Limits::default();
     let described = async {
-        let module = runtime.compile(capwasm_operator::read_plugin(file, limits.file_bytes())?).await?;
+        let module = compile(runtime, file, capwasm_operator::read_plugin(file, limits.file_bytes())?).await?;
         let descriptor = module.describe(&limits).await?;
         Ok((module, descriptor))
     };
-    described.await.map_err(|cause: LoadError| anyhow!("{}: {}", file.display(), cause.message))
+    described.await.map_err(|cause| failure(file, cause))
+}
+
+/// What is wrong with a plugin's file, after its name.
+pub fn failure(file: &Path, cause: LoadError) -> anyhow::Error {
+    anyhow!("{}: {}", file.display(), cause.message)
 }
 
 /// `plugins`, beside this program, as in a release.

@@ -7,7 +7,7 @@ use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-/// The exit code of a command that has looked, and found something.
+/// The exit code of a command that has found something. A script can tell it from 1 for an error and 2 for bad usage.
 pub const FINDINGS: u8 = 3;
 
 #[derive(Clone, Copy, clap::ValueEnum)]

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 const INTERVAL: Duration = Duration::from_secs(2);
 
-/// Announces the step, and returns what to tell how many of how many are done.
+/// Announces the step, and returns a function to call with how many items are done, and how many there are.
 pub fn begin(step: String) -> impl Fn(usize, usize) + Sync {
     crate::output::say(&step);
     let last = Mutex::new(Instant::now());

@@ -37,7 +37,8 @@ pub fn keep_unique_id(kind: &Kind, spec: &mut Value, old: &impl ObjectExt) {
     }
 }
 
-/// A running machine that could be given another's ID would block that one, since both are provisioned.
+/// Whether an update changes the unique ID. If a running machine could be given another's ID, both would look
+/// provisioned, and the rightful holder might be the one that is blocked.
 pub fn changes_unique_id(kind: &Kind, object: &impl ObjectExt, old: &impl ObjectExt) -> bool {
     id_pointer(kind)
         .is_some_and(|pointer| unique_id(old, &pointer).is_some_and(|id| unique_id(object, &pointer) != Some(id)))

@@ -176,9 +176,9 @@ pub fn check_replacement(installed: &Value, wanted: &Value) -> Result<(), LoadEr
     let served = wanted["spec"]["versions"].as_array().map_or(&[][..], Vec::as_slice);
     let mut stored = installed["status"]["storedVersions"].as_array().into_iter().flatten();
     match stored.find(|stored| served.iter().all(|version| version["name"] != **stored)) {
-        Some(lost) => {
-            Err(LoadReason::StoredVersionDropped.because(format!("CRD {name} would lose stored version {lost}")))
-        }
+        Some(lost) => Err(LoadReason::StoredVersionDropped.because(format!(
+            "CRD {name} may hold objects stored as {lost}, and this file does not have that version"
+        ))),
         None => Ok(()),
     }
 }

@@ -5,7 +5,7 @@ use capwasm_descriptor::{Descriptor, Kind, Role, Scope};
 use std::collections::BTreeSet;
 
 const MAX_KINDS: usize = 64;
-/// Each is a watch on the API server.
+/// Each kind under `wakes` costs a watch on the API server.
 const MAX_WAKING_KINDS: usize = 64;
 
 /// Says what is wrong with a descriptor.

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 const MAX_MESSAGE: usize = 2048;
 const MAX_REASON: usize = 128;
-/// Standard schemas hold 32, and the host needs two.
+/// Cluster API's schemas hold 32 conditions, and the host needs two for `Ready` and `Paused`.
 const MAX_CONDITIONS: usize = 30;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -208,7 +208,9 @@ impl Report {
         ensure_count("conditions", self.conditions.len(), MAX_CONDITIONS)?;
         for kind in self.conditions.iter().map(|condition| &condition.r#type).chain(&self.cleared_conditions) {
             ensure(is_qualified_name(kind), || format!("{kind:?} is not a condition type"))?;
-            ensure(kind != "Ready" && kind != "Paused", || format!("condition {kind} is the host's"))?;
+            ensure(kind != "Ready" && kind != "Paused", || {
+                format!("condition {kind} is the host's, and a plugin cannot set it")
+            })?;
         }
         ensure(self.status.as_ref().is_none_or(Value::is_object), || "the status patch is not an object".to_owned())
     }

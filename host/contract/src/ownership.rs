@@ -37,7 +37,8 @@ impl Stamp {
         Some(if text == ABANDONED { Self::Abandoned } else { home().unwrap_or(Self::Unreadable) })
     }
 
-    /// The stamp that says that an object is where it belongs. In plain text, `sed s/prod/staging/` would rewrite it.
+    /// The stamp that says that an object is where it belongs. It is encoded, so that a copy made with
+    /// `sed s/prod/staging/` does not get a stamp that fits its new place.
     pub fn text(management: &str, object: &impl ObjectExt) -> String {
         format!("{management}/{}", BASE64_STANDARD.encode(place(object)))
     }
@@ -167,7 +168,7 @@ pub fn block(object: &impl ObjectExt, evidence: &Evidence) -> Option<Block> {
         }
         Some(Stamp::Home { place: original, .. }) if original != place(object) => {
             let advice = match as_copy {
-                OnDeletion::Wait => format!("If it is no copy, remove that annotation. {to_let_go}"),
+                OnDeletion::Wait => format!("If it is not a copy, remove that annotation. {to_let_go}"),
                 _ => "To make a new one, delete it, and apply it again without annotations and server IDs".to_owned(),
             };
             let message = format!("it is a copy of {kind} {original}, as its annotation {key} shows. {advice}");
@@ -193,7 +194,7 @@ pub fn block(object: &impl ObjectExt, evidence: &Evidence) -> Option<Block> {
         let namespace = object.namespace();
         let message = format!(
             "it comes from another management cluster. Once that one has stopped, run capwasm claim --namespace {namespace}. \
-             To end a drill and keep the servers, run capwasm abandon namespace {namespace}"
+             If you only tested the restore and want to keep the servers, run capwasm abandon namespace {namespace}"
         );
         return blocked(BlockReason::Unclaimed, message, OnDeletion::Wait);
     }

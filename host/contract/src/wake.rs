@@ -26,7 +26,8 @@ impl Change {
         if let (Some(before), Some(after)) = (before, after) {
             let is_core_owner = key.kind.group == names::CORE_GROUP && matches!(&*key.kind.kind, "Cluster" | "Machine");
             wakes_listers = !(is_core_owner && before.tells_the_same_as(after));
-            // No watch tells of a server that was switched off or removed, but its Node does. One that comes up is no news.
+            // No watch tells of a server that was switched off or removed, but its Node then stops being ready.
+            // A Node that becomes ready wakes nobody.
             let lost_its_node = before.is_node_ready() && !after.is_node_ready();
             if before.version() == after.version() || !(wakes_listers || lost_its_node) {
                 return None;

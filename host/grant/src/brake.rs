@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// The record is part of the `WasmProvider`, and has an entry for each.
+/// The `WasmProvider` has an entry for each counted server in its status, and must stay small.
 const MAX_SERVERS: u32 = 1000;
 
 /// Once more servers than this are to be destroyed in a period, deletions wait for the operator.
@@ -67,8 +67,8 @@ impl Brake {
         self.allow_until.is_some_and(|until| time <= until)
     }
 
-    /// Whether a deletion counts against the limit. Time stands still for a brake that holds, or it would only slow
-    /// down the loss of a fleet.
+    /// Whether a deletion counts against the limit. While the brake holds, counted deletions do not expire: otherwise
+    /// it would only slow down the loss of a fleet.
     pub fn counts(&self, deletion: &Deletion, record: &BrakeRecord, now: Timestamp) -> bool {
         let end = record.holding_since.filter(|since| !self.allows(*since)).unwrap_or(now);
         !self.allows(deletion.time)

@@ -221,7 +221,10 @@ impl Route {
         let has_tls_field =
             endpoint.thumbprint.is_some() || endpoint.ca_bundle.is_some() || endpoint.allow_unchecked_tls;
         if endpoint.scheme == Scheme::Http && has_tls_field {
-            return Err(("scheme", "http has no use for thumbprint, caBundle or allowUncheckedTLS".to_owned()));
+            return Err((
+                "scheme",
+                "thumbprint, caBundle and allowUncheckedTLS can be used only with https".to_owned(),
+            ));
         }
         endpoint.proxy.as_deref().map(parse_proxy).transpose().map_err(|error| ("proxy", error.to_owned()))?;
         if endpoint.rate_limit.is_some_and(|limit| !(0.001..).contains(&limit.per_second) || limit.burst == Some(0)) {

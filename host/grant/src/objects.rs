@@ -27,10 +27,11 @@ pub fn ungrantable(kind: &GroupKind, verb: Verb, workload: bool) -> Option<&'sta
     if kind.group.is_empty() && kind.kind.eq_ignore_ascii_case("secret") {
         Some("Secrets are granted only under spec.secrets")
     } else if kind.group == API_GROUP {
-        Some("no grant reaches the grants themselves")
+        Some("no grant can give access to WasmProviders")
     } else {
         let writes = !workload && !matches!(verb, Verb::Get | Verb::List);
-        (writes && leads_to_secrets).then_some("this kind may only be read, since writing it leads to any Secret")
+        (writes && leads_to_secrets)
+            .then_some("this kind may only be read, because a plugin that could write it could get at any Secret")
     }
 }
 
@@ -129,15 +130,13 @@ impl Difference<'_> {
     /// Why no grant can allow this on an object that is not the plugin's.
     fn forbidden(&self, plugin: &Descriptor, is_core: bool) -> Option<String> {
         match self {
-            Self::Owner(_) if is_core => {
-                Some("the owners of Cluster API's objects are never a plugin's to change".into())
-            }
+            Self::Owner(_) if is_core => Some("a plugin may never change the owners of Cluster API's objects".into()),
             Self::Owner(owner) if plugin.kind(&owner.kind).is_none() => Some(format!(
                 "the reference to owner {} {} is not to one of the plugin's kinds",
                 owner.kind, owner.name
             )),
             Self::Field(path) if is_core && path.first().is_none_or(|top| top != "status") => {
-                Some(format!("{} of Cluster API's objects is never a plugin's to change", path.join(".")))
+                Some(format!("a plugin may never change {} of Cluster API's objects", path.join(".")))
             }
             _ => self.reserved(),
         }
@@ -146,7 +145,7 @@ impl Difference<'_> {
     fn reserved(&self) -> Option<String> {
         let Self::Field(path) = self else { return None };
         let is_reserved = path.first().is_none_or(|top| matches!(top.as_str(), "metadata" | "apiVersion" | "kind"));
-        is_reserved.then(|| format!("{} is never a plugin's to change", path.join(".")))
+        is_reserved.then(|| format!("a plugin may never change {}", path.join(".")))
     }
 }
 
@@ -202,7 +201,7 @@ pub fn check_secret_edit(
     }
     let problem = differences(before, after).into_iter().find_map(|difference| match &difference {
         Difference::Owner(_) => difference.forbidden(plugin, false),
-        Difference::Field(path) => Some(format!("{} of a Secret is never a plugin's to change", path.join("."))),
+        Difference::Field(path) => Some(format!("a plugin may never change {} of a Secret", path.join("."))),
         _ => difference
             .missing_from(&[], prefixes)
             .map(|missing| format!("its rule in spec.secrets would need {missing}")),

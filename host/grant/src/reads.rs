@@ -1,5 +1,5 @@
-//! Tells a read from any other request by its own bytes, since a method proves nothing and a plugin's word no more.
-//! Wherever a server might understand a request in another way than we do, it is no read.
+//! Decides from a request's own bytes whether it only reads. Neither its method nor the plugin's word proves that.
+//! Wherever a server might understand a request in another way than we do, it does not count as a read.
 
 use capwasm_descriptor::ReadRule;
 use quick_xml::events::Event;
@@ -20,7 +20,7 @@ const METHOD_PARAMETER: &str = "_method";
 /// An encoded slash, dot, backslash or percent sign, a path parameter and an empty segment.
 const AMBIGUOUS_IN_PATH: [&str; 6] = ["%2f", "%2e", "%5c", "%25", ";", "//"];
 const MAX_PATTERN_BYTES: usize = 256;
-/// Each multiplies the time that matching takes.
+/// How many `**` a path may have. Each multiplies the time that matching takes.
 const MAX_OPEN_ENDS: usize = 2;
 
 /// What would go out.

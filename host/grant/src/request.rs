@@ -1,7 +1,7 @@
 //! What a plugin asks for, set against what it is granted.
 
 use super::{Endpoint, GrantSpec, SettingValue};
-use capwasm_descriptor::{Descriptor, MetadataPrefixes, ObjectRule, SecretRule};
+use capwasm_descriptor::{Descriptor, MetadataPrefixes, Mode, ObjectRule, SecretRule};
 use serde::Serialize;
 use serde_json::json;
 
@@ -25,11 +25,24 @@ impl GrantSpec {
         }
     }
 
+    /// Turns a mode off, and takes away the permissions that only it needs.
+    pub fn turn_off(&mut self, Mode { setting, group, uses }: &Mode) {
+        self.settings.insert(setting.clone(), SettingValue(json!("false")));
+        self.objects.retain(|rule| !uses.contains(&rule.kind) && rule.kind.group != *group);
+        self.workload.retain(|rule| !uses.contains(&rule.kind));
+    }
+
+    fn has_turned_off(&self, mode: &Mode) -> bool {
+        self.settings.get(&mode.setting).is_some_and(|value| value.0 == "false" || value.0 == false)
+    }
+
     /// Each permission that the plugin asks for and this grant lacks, as the line that would give it.
     /// Endpoints are left out, since an operator replaces those with their own, and so are reads, which a running
-    /// plugin does not need.
+    /// plugin does not need, and the permissions of a mode that is turned off.
     pub fn missing(&self, plugin: &Descriptor) -> Vec<String> {
-        let asked = Self::requested_by(plugin);
+        let mut asked = Self::requested_by(plugin);
+        let modes = plugin.replaces.iter().flat_map(|predecessor| &predecessor.modes);
+        modes.filter(|mode| self.has_turned_off(mode)).for_each(|mode| asked.turn_off(mode));
         [
             lines("kinds", &asked.kinds, &self.kinds, PartialEq::eq),
             lines("lookups", &asked.lookups, &self.lookups, |granted, asked| granted == asked || granted == "*"),
@@ -79,7 +92,7 @@ fn covers_secrets(granted: &SecretRule, asked: &SecretRule) -> bool {
 mod tests {
     use super::*;
     use crate::tests::plugin;
-    use capwasm_descriptor::Verb;
+    use capwasm_descriptor::{Predecessor, Verb};
 
     #[test]
     fn an_upgrade_shows_only_the_permissions_that_it_adds() {
@@ -89,5 +102,18 @@ mod tests {
         assert_eq!(grant.missing(&plugin), [""; 0]);
         plugin.permissions.workload[0].verbs.push(Verb::Delete);
         assert_eq!(grant.missing(&plugin), [r#"spec.workload: {"kind":"Node","verbs":["get","delete"]}"#]);
+    }
+
+    #[test]
+    fn a_mode_that_is_turned_off_lacks_no_permission() {
+        let mut plugin = plugin();
+        plugin.permissions.workload = vec![ObjectRule::new("Node", &[Verb::Get])];
+        let mode = Mode { setting: "extra".into(), group: "extra.io".into(), uses: vec!["Node".into()] };
+        plugin.replaces = Some(Predecessor { modes: vec![mode.clone()], ..Predecessor::default() });
+        let mut grant = GrantSpec::requested_by(&plugin);
+        grant.turn_off(&mode);
+        assert!(grant.workload.is_empty() && grant.missing(&plugin).is_empty());
+        grant.settings.remove("extra");
+        assert_eq!(grant.missing(&plugin).len(), 1);
     }
 }

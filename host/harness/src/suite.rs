@@ -20,14 +20,15 @@ pub struct Suite {
     simulator_dir: Option<PathBuf>,
     record_dir: Option<PathBuf>,
     runtime: Option<Arc<Runtime>>,
+    announce: fn(&Path),
     name_part: String,
     selection: Selection,
 }
 
 impl Suite {
     pub fn new(wasm: impl Into<PathBuf>) -> Self {
-        let (paths, name_part, selection) = Default::default();
-        Self { wasm: wasm.into(), paths, simulator_dir: None, record_dir: None, runtime: None, name_part, selection }
+        let (paths, simulator_dir, record_dir, runtime, name_part, selection) = Default::default();
+        Self { wasm: wasm.into(), paths, simulator_dir, record_dir, runtime, announce: |_| (), name_part, selection }
     }
 
     /// Adds a file, or the `.yaml` files directly in a directory.
@@ -75,6 +76,12 @@ impl Suite {
     /// Without one, the plugin is compiled in this process, and cached if it lies in Cargo's target directory.
     pub fn runtime(mut self, runtime: Arc<Runtime>) -> Self {
         self.runtime = Some(runtime);
+        self
+    }
+
+    /// Calls `announce` with the plugin's file if compiling that is about to take a while.
+    pub fn before_compiling(mut self, announce: fn(&Path)) -> Self {
+        self.announce = announce;
         self
     }
 
@@ -140,7 +147,7 @@ impl Suite {
             Some(runtime) => runtime.clone(),
             None => Runtime::new(Compiler { cache_dir: cache_beside(&wasm), child: None })?,
         };
-        let module = compile(&runtime, &self.wasm).await?;
+        let module = compile_announced(&runtime, &self.wasm, self.announce).await?;
         let descriptor = module.describe(&Limits::default()).await;
         let descriptor = descriptor.map_err(|cause| anyhow!("{}: {}", self.wasm.display(), cause.message))?;
         let beside = [wasm.with_file_name("../simulators"), wasm.with_file_name("")];
@@ -159,8 +166,15 @@ impl Suite {
 
 /// Compiles a plugin's file. An error names it.
 pub async fn compile(runtime: &Arc<Runtime>, wasm: &Path) -> Result<Module> {
+    compile_announced(runtime, wasm, |_| ()).await
+}
+
+async fn compile_announced(runtime: &Arc<Runtime>, wasm: &Path, announce: fn(&Path)) -> Result<Module> {
     let bytes = std::fs::read(wasm).with_context(|| format!("cannot read {}", wasm.display()))?;
-    runtime.compile(bytes).await.map_err(|cause| anyhow!("{}: {}", wasm.display(), cause.message))
+    runtime
+        .compile_announced(bytes, || announce(wasm))
+        .await
+        .map_err(|cause| anyhow!("{}: {}", wasm.display(), cause.message))
 }
 
 /// Where to keep the compiled code of a file in Cargo's target directory.

@@ -18,7 +18,7 @@ const MAX_WAITING: usize = 1024;
 const MAX_REMEMBERED: usize = 16 << 10;
 
 pub struct Events {
-    /// `None` is only there to be waited for.
+    /// `flush` sends `None`, to learn when all before it has been sent.
     queue: mpsc::Sender<Option<Box<events::Event>>>,
     recent: Mutex<Recent>,
 }

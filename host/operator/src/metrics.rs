@@ -1,4 +1,4 @@
-//! Prometheus metrics. Their names and labels are a promise to users: see docs/operations.md.
+//! Prometheus metrics. Their names and labels are a promise to users: see docs/reference/metrics.md.
 
 mod endpoints;
 mod objects;

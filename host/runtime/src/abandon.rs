@@ -29,7 +29,7 @@ pub fn select<O: ObjectExt>(objects: Vec<O>, extent: Extent) -> Vec<O> {
         object.owners().into_iter().map(|owner| ObjectKey::new(owner.kind, object.namespace(), owner.name)).collect()
     };
     let is_root = |object: &O| match extent {
-        // A restore drops owner references, but the host has recorded whose a helper is, or it has its machine's name.
+        // A restore drops owner references. A helper is then known by the host's annotation, or by its machine's name.
         Extent::Object(key) => {
             let is_namesake = object.name() == key.name && !object.kind().ends_with("Cluster");
             let is_helper = match object.annotation(names::MACHINE_ANNOTATION) {
@@ -125,8 +125,8 @@ pub async fn abandon(
 /// Takes these owners and the plugin's finalizers off their dependents, such as address claims. Those then neither go
 /// with the owners nor hold up the namespace.
 ///
-/// One dependent may own another, as a group does its VMs, and would be left to take that along. Its controller puts
-/// the reference back unless it is going already, so it also loses its own owners.
+/// One dependent may own another, as a group owns its VMs. Removing that reference is not enough, because the group's
+/// controller puts it back. So the group also loses its own owners, and the garbage collector never deletes it.
 pub(crate) async fn detach_dependents(
     store: &dyn ObjectStore,
     owners: &[impl ObjectExt + Sync],

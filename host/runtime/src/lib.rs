@@ -32,7 +32,7 @@ pub use sandbox::{
 };
 pub use secret_finalizers::release_patch;
 pub use shared::{RateLimiter, Shared};
-pub use store::{ObjectStore, PAGE_SIZE, Page, Part, decode};
+pub use store::{MAX_WORKLOAD_LIST_BYTES, ObjectStore, PAGE_SIZE, Page, Part, decode};
 pub use transport::{HttpTransport, Transport};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -85,7 +85,7 @@ impl Masker {
         })
     }
 
-    /// Masks text for a log line or condition: cut to `most` bytes, and with control characters spelt out.
+    /// Masks text for a log line or condition: cut to `max` bytes, and with control characters spelt out.
     pub fn display(&self, text: &str, max: usize) -> String {
         // Cut with room to spare first, so that a secret across the final cut is still found.
         let mut masked = self.mask(&text[..text.floor_char_boundary(max + (64 << 10))]);

@@ -9,7 +9,9 @@ use serde_json::Value;
 
 /// The most objects in a [`Page`].
 pub const PAGE_SIZE: usize = 250;
-/// What even an empty object takes.
+/// A workload cluster is its tenant's, and may answer with pages that never end.
+pub const MAX_WORKLOAD_LIST_BYTES: usize = 32 << 20;
+/// The memory that even an empty object takes.
 const VIEW_BYTES: usize = 512;
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -54,7 +54,7 @@ impl Survey<'_> {
             if suspects.is_empty() {
                 continue;
             }
-            // And the resources again, so that neither is one whose deletion ended in between.
+            // Then the resources are listed again, so that one whose deletion ended in between is no orphan either.
             let again = self.list_marked(cluster).await?;
             findings
                 .extend(again.unchecked.into_iter().map(|why| Finding::because(Sort::Unchecked, &cluster.key(), why)));

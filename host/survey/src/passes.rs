@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 /// How often the objects that still wait get another pass, because something was written meanwhile.
 const MAX_ROUNDS: usize = 5;
-/// Ends two objects' waking of each other. Waiting for a lock takes few, since its holder wakes the next in line.
+/// Stops two objects from waking each other for ever. Waiting for a lock takes few, since its holder wakes the next in line.
 const MAX_PASSES: usize = 20;
 
 /// What became of one object.

@@ -86,7 +86,8 @@ impl Survey<'_> {
             return Ok(vec![Finding::because(Sort::Change, key, change)]);
         }
         let object = self.stored(key).await?;
-        let gone = || object.is_none().then(|| "would let the object go, since nothing is left of it".to_owned());
+        let gone =
+            || object.is_none().then(|| "would finish its deletion, since its infrastructure is gone".to_owned());
         let write = first(Weight::Object)
             .map(described)
             .or_else(gone)

@@ -3,12 +3,9 @@
 use capwasm_contract::{Object, ObjectExt, Selector, names};
 use capwasm_descriptor::{ApiKind, Scope};
 use capwasm_runtime::call::{CallError, ErrorCode, Freshness};
-use capwasm_runtime::{Environment, ObjectStore, Plugin, locked};
+use capwasm_runtime::{Environment, MAX_WORKLOAD_LIST_BYTES, ObjectStore, Plugin, locked};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
-
-/// A workload cluster is its tenant's, and may answer with pages that never end.
-const MAX_WORKLOAD_LIST_BYTES: usize = 32 << 20;
 
 type Place = (ApiKind, String, String);
 

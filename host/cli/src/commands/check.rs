@@ -47,5 +47,5 @@ pub async fn run(Args { files, namespace, survey: args }: Args) -> Result<ExitCo
     // Each plugin meets the mistakes in the objects that are not a provider's.
     let mut seen = BTreeSet::new();
     findings.found.retain(|(_, finding)| seen.insert(finding.clone()));
-    args.print(&findings, "object")
+    args.print(&findings, "infrastructure object")
 }

@@ -13,7 +13,7 @@ use std::process::ExitCode;
 
 #[derive(clap::Args)]
 #[command(after_help = "From then on this management cluster changes and destroys these objects' servers. \
-    To end a drill, use `capwasm abandon` instead.")]
+    If you restored them only as a test, use `capwasm abandon` instead.")]
 pub struct Args {
     /// The namespace whose objects to claim [default: that of the kubeconfig's context]
     #[arg(long, short, value_name = "NAME", value_parser = super::run::values::name)]

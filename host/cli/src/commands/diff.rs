@@ -1,22 +1,18 @@
 //! `capwasm plugin diff`
 
 use super::inspect::Format;
-use crate::compiler::{self, CacheArgs};
+use crate::compiler::{self, CacheArgs, failure};
 use crate::output;
-use anyhow::{Error, Result, anyhow};
+use anyhow::Result;
 use capwasm_authoring::diff::{Diff, Side};
-use capwasm_contract::LoadError;
 use capwasm_grant::{Limits, digest};
 use capwasm_runtime::{OPTIONAL_INTERFACES, Runtime};
 use std::path::{Path, PathBuf};
 use std::{process::ExitCode, sync::Arc};
 
-/// Apart from 1 for an error and 2 for bad usage, so that a script can tell.
-const NEEDS_ATTENTION: u8 = 3;
-
 #[derive(clap::Args)]
 pub struct Args {
-    /// The build that runs
+    /// The build that runs now
     #[arg(value_name = "OLD.wasm")]
     old: PathBuf,
     /// The build that is to replace it
@@ -25,7 +21,7 @@ pub struct Args {
     /// A file with the WasmProvider in force [default: all that the old build asks for]
     #[arg(long, value_name = "FILE")]
     grant: Option<PathBuf>,
-    /// json is for scripts
+    /// How to print the differences
     #[arg(short, long, value_enum, default_value_t = Format::Text)]
     output: Format,
     #[command(flatten)]
@@ -52,19 +48,15 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         Format::Text => diff.to_string(),
         Format::Json => serde_json::to_string_pretty(&diff)? + "\n",
     })?;
-    Ok(if diff.is_drop_in() { ExitCode::SUCCESS } else { NEEDS_ATTENTION.into() })
+    Ok(if diff.is_drop_in() { ExitCode::SUCCESS } else { output::FINDINGS.into() })
 }
 
 fn read(file: &Path) -> Result<Vec<u8>> {
     capwasm_operator::read_plugin(file, Limits::default().file_bytes()).map_err(|cause| failure(file, cause))
 }
 
-fn failure(file: &Path, cause: LoadError) -> Error {
-    anyhow!("{}: {}", file.display(), cause.message)
-}
-
 async fn side(runtime: &Arc<Runtime>, file: &Path, wasm: Vec<u8>) -> Result<Side> {
-    let module = runtime.compile(wasm).await.map_err(|cause| failure(file, cause))?;
+    let module = compiler::compile(runtime, file, wasm).await.map_err(|cause| failure(file, cause))?;
     let descriptor = module.describe(&Limits::default()).await.map_err(|cause| failure(file, cause))?;
     let exports = OPTIONAL_INTERFACES.into_iter().filter(|name| module.exports(name)).map(str::to_owned).collect();
     Ok(Side { descriptor, digest: module.digest().to_owned(), exports })

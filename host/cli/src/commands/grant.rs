@@ -16,10 +16,11 @@ use std::process::ExitCode;
 pub struct Args {
     #[command(flatten)]
     plugin: PluginFile,
-    /// A service that it may call, such as https://vcenter.example. Repeat for more. Replaces the plugin's own choice
+    /// A service that it may call, such as https://vcenter.example. Repeat for more. These replace the endpoints
+    /// that the plugin asks for
     #[arg(long, value_name = "URL", value_parser = Endpoint::for_url)]
     endpoint: Vec<Endpoint>,
-    /// Let only this very file run
+    /// Pin the grant to this file's digest, so that no other file can run under it
     #[arg(long)]
     pin: bool,
     /// Run only files that this public key has signed. This file must be one of them. Repeat for more

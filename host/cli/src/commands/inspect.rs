@@ -16,7 +16,7 @@ use std::process::ExitCode;
 pub struct Args {
     #[command(flatten)]
     plugin: PluginFile,
-    /// json prints all that the plugin's `describe` returns, schemas included
+    /// How to print it. With json, it prints all that the plugin's `describe` returns, schemas included
     #[arg(short, long, value_enum, default_value_t = Format::Text)]
     output: Format,
     #[command(flatten)]

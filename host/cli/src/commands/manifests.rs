@@ -9,7 +9,8 @@ use capwasm_operator::{provider_crd, roles};
 use serde_json::{Value, json};
 use std::{path::PathBuf, process::ExitCode};
 
-const USUAL_NAMESPACE: &str = "capwasm-system";
+/// The host's namespace, as the files in `deploy/` have it.
+pub const USUAL_NAMESPACE: &str = "capwasm-system";
 const PARTS: [&str; 3] = [
     include_str!("../../../../deploy/rbac.yaml"),
     include_str!("../../../../deploy/webhooks.yaml"),
@@ -18,13 +19,13 @@ const PARTS: [&str; 3] = [
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Also print the roles that these plugins ask for. Without them, each plugin's grant brings its own
+    /// Also print the roles that these plugins ask for. Otherwise `capwasm plugin grant` prints each plugin's roles
     #[arg(long, value_name = "DIR")]
     plugin_dir: Option<PathBuf>,
-    /// An image built from deploy/Containerfile
+    /// The host's image, built from deploy/Containerfile
     #[arg(long, default_value = concat!("localhost/capwasm:v", env!("CARGO_PKG_VERSION")))]
     image: String,
-    /// Where the host runs
+    /// The namespace in which the host is to run
     #[arg(long, value_name = "NAME", default_value = USUAL_NAMESPACE, value_parser = super::run::values::name)]
     host_namespace: String,
     /// How many pods run [default: 2]

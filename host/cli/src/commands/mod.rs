@@ -45,7 +45,7 @@ pub enum Command {
     Check(check::Args),
     /// Say what the plugins would do to the fleet now: nothing, or the first change for each object
     Plan(plan::Args),
-    /// List the servers and other resources that carry a mark and that no object here holds
+    /// List the servers and other resources that a plugin made, and that no object in this cluster holds
     Orphans(orphans::Args),
     /// Show whether the host is alive, and what is not ready, paused or being deleted, since when and why
     Status(status::Args),
@@ -55,7 +55,7 @@ pub enum Command {
     PrepareMove(prepare_move::Args),
     /// Take charge of restored objects, once the management cluster that they come from has stopped
     Claim(claim::Args),
-    /// Let a machine, cluster or namespace go, and keep its servers
+    /// Stop managing a machine, cluster or namespace, so that deleting it leaves its servers running
     Abandon(abandon::Args),
     /// Print the applied grants with what this release needs added to them. Changes nothing
     UpgradeGrants(upgrade_grants::Args),
@@ -79,7 +79,7 @@ pub enum PluginCommand {
     Build(build::Args),
     /// Show a plugin's kinds, settings and the permissions that it asks for
     Inspect(inspect::Args),
-    /// Print a WasmProvider and roles for all that a plugin asks, to review and apply
+    /// Print a WasmProvider and roles that grant all that a plugin asks for, for you to review and apply
     Grant(grant::Args),
     /// Run a plugin through scenarios, conformance checks and faults, with no cluster
     Test(test::Args),

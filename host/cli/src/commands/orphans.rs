@@ -11,7 +11,8 @@ use std::sync::Arc;
 #[derive(clap::Args)]
 #[command(after_help = EXIT_CODES)]
 pub struct Args {
-    /// Ask through the InfraCluster and Secret in this file, and not through those in the cluster. Repeat for more
+    /// Use the endpoint and credentials of the InfraCluster and Secret in this file, and not those in the cluster.
+    /// Repeat for more
     #[arg(short, long = "filename", value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -32,7 +33,10 @@ pub async fn run(Args { files, scope, survey: args }: Args) -> Result<ExitCode> 
         let report =
             survey.orphans(scope.namespace.as_deref(), &manifests, home).await.context("cannot read the fleet")?;
         if report.objects == 0 && report.findings.is_empty() {
-            output::say(format!("{} has no InfraCluster to ask through. You can give one with -f.", plugin.name));
+            output::say(format!(
+                "{} has no InfraCluster whose credentials could list its resources. Give one with -f.",
+                plugin.name
+            ));
         }
         findings.add(&plugin, report);
     }

@@ -8,16 +8,16 @@ use std::{path::PathBuf, process::ExitCode};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Such as registry.example/team/acme:v1.0.0, or with @sha256:DIGEST
+    /// What to pull, such as registry.example/team/acme:v1.0.0, or with @sha256:DIGEST
     #[arg(value_parser = parse_reference)]
     reference: Reference,
-    /// NAME.wasm, or a directory, in which the file is named after the repository
+    /// Where to write it: a file NAME.wasm, or a directory, in which the file is named after the repository
     #[arg(short, long, value_name = "PATH", default_value = ".")]
     output: PathBuf,
     /// Take it only if this public key signed it. Repeat to accept any of several
     #[arg(long, value_name = "FILE", value_parser = KeyFile::read)]
     key: Vec<KeyFile>,
-    /// Refuse a larger plugin
+    /// Refuse a plugin that is larger than this
     #[arg(long, value_name = "MIB", default_value_t = Limits::default().file_mib)]
     max_mib: u32,
     /// Only warn if the registry cannot be reached. A wrong name, password, certificate or signature still fails

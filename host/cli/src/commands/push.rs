@@ -13,7 +13,7 @@ pub struct Args {
     /// The plugin. Signatures in FILE.wasm.sig go with it
     #[arg(value_name = "FILE.wasm")]
     file: PathBuf,
-    /// Such as registry.example/team/acme:v1.0.0
+    /// Where to push it, such as registry.example/team/acme:v1.0.0
     #[arg(value_parser = parse_reference)]
     reference: Reference,
     #[command(flatten)]

@@ -8,9 +8,6 @@ use capwasm_runtime::recording::Recording;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-/// Apart from 1 for an error and 2 for bad usage, so that a script can tell.
-const DIVERGED: u8 = 3;
-
 #[derive(clap::Args)]
 pub struct Args {
     /// The plugin: the build that was recorded, or another
@@ -27,5 +24,5 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     let (module, _) = compiler::describe(&compiler::runtime(args.cache.cache_dir)?, &args.file).await?;
     let replay = replay(&module, &recording).await;
     output::print(&replay.to_string())?;
-    Ok(if replay.divergence.is_some() { DIVERGED.into() } else { ExitCode::SUCCESS })
+    Ok(if replay.divergence.is_some() { output::FINDINGS.into() } else { ExitCode::SUCCESS })
 }

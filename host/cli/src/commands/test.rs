@@ -24,7 +24,7 @@ pub struct Args {
     /// Make only one part of the sweep's runs, such as 2/5 for the second of five
     #[arg(long, value_name = "PART/PARTS")]
     share: Option<capwasm_harness::Share>,
-    /// Make one check, such as move, or one run, such as sweep:12:lost, and show all its calls if it fails
+    /// Run only one check, such as move, or one of its runs, such as sweep:12:lost, and show all its calls if it fails
     #[arg(long, value_name = "NAME")]
     only: Option<String>,
     /// Also write the results to this file as JUnit XML
@@ -42,7 +42,7 @@ pub struct Args {
 
 pub async fn run(args: Args) -> Result<ExitCode> {
     let cache_dir = args.cache.cache_dir.or_else(|| capwasm_harness::cache_beside(&args.file));
-    let mut suite = Suite::new(args.file).runtime(compiler::runtime(cache_dir)?);
+    let mut suite = Suite::new(args.file).runtime(compiler::runtime(cache_dir)?).before_compiling(compiler::announce);
     suite = args.scenarios.into_iter().fold(suite, Suite::scenarios);
     suite = args.only.into_iter().fold(suite, Suite::only);
     suite = args.share.into_iter().fold(suite, Suite::share);

@@ -133,7 +133,7 @@ pub fn read_manifests(given: &[PathBuf]) -> Result<Vec<Value>> {
                     ("metadata.name", manifest.name()),
                 ];
                 if let Some((field, _)) = parts.into_iter().find(|(_, text)| text.is_empty()) {
-                    return Err(anyhow!("{}: object {} has no text in {field}", file.display(), index + 1));
+                    return Err(anyhow!("{}: object {} needs {field}, as a string", file.display(), index + 1));
                 }
                 manifests.push(manifest);
             }

@@ -73,9 +73,9 @@ impl PluginArgs {
         let (mut plugins, mut failures) = (Vec::new(), Vec::new());
         for (name, spec) in grants {
             let loaded = match files.get(&name) {
-                Some(file) => load(&runtime, &name, file, spec)
-                    .await
-                    .map_err(|cause| format!("{}: {}", file.display(), cause.message)),
+                Some(file) => {
+                    load(&runtime, &name, file, spec).await.map_err(|cause| compiler::failure(file, cause).to_string())
+                }
                 None => Err(format!("there is no {name}.wasm here; pass --plugin-dir")),
             };
             match loaded.and_then(with_reads) {
@@ -117,12 +117,12 @@ async fn load(runtime: &Arc<Runtime>, name: &str, file: &Path, spec: GrantSpec) 
     let wasm = read_plugin(file, spec.limits.file_bytes())?;
     let signers = spec.verify_file(file, &wasm)?;
     spec.check_digest(&digest(&wasm))?;
-    let module = runtime.compile(wasm).await?.signed_by(signers);
+    let module = compiler::compile(runtime, file, wasm).await?.signed_by(signers);
     let descriptor = module.describe(&spec.limits).await?;
     Plugin::new(name, module, descriptor, spec, Arc::default())
 }
 
-/// With no rule at all, each object's first request would pass for a change.
+/// Refuses a plugin whose grant has no `spec.reads`: each object's first request would then look like a change.
 pub fn with_reads(plugin: Plugin) -> Result<Plugin, String> {
     let asked = &plugin.descriptor.permissions;
     match (plugin.grant.spec.reads.is_empty() && !asked.endpoints.is_empty(), asked.reads.is_empty()) {

@@ -11,7 +11,7 @@ mod signatures;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 
 use serde_json::Value;
 
@@ -22,11 +22,19 @@ fn capwasm(arguments: &[&dyn AsRef<OsStr>]) -> Command {
     command
 }
 
+/// Standard error without the notices of compiling, which depend on what other tests have cached.
+fn complaints(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stderr)
+        .split_inclusive('\n')
+        .filter(|line| !line.starts_with("Compiling "))
+        .collect()
+}
+
 /// What a command prints that succeeds without a complaint.
 #[track_caller]
 fn printed(arguments: &[&dyn AsRef<OsStr>]) -> String {
     let output = capwasm(arguments).output().unwrap();
-    assert_eq!((output.status.code(), &*String::from_utf8_lossy(&output.stderr)), (Some(0), ""));
+    assert_eq!((output.status.code(), &*complaints(&output)), (Some(0), ""));
     String::from_utf8(output.stdout).unwrap()
 }
 
@@ -34,7 +42,7 @@ fn printed(arguments: &[&dyn AsRef<OsStr>]) -> String {
 #[track_caller]
 fn assert_fails(command: &mut Command, words: &[&str]) -> String {
     let output = command.output().unwrap();
-    let said = String::from_utf8(output.stderr).unwrap();
+    let said = complaints(&output);
     assert_eq!((output.status.code(), output.stdout.len(), said.lines().count()), (Some(1), 0, 1), "{said}");
     assert!(said.starts_with("error: ") && words.iter().all(|word| said.contains(word)), "{words:?} in {said}");
     said

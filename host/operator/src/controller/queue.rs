@@ -14,7 +14,7 @@ const RESYNC_TURN: u64 = 8;
 #[derive(Clone, Copy)]
 enum State {
     Ready(Urgency, u64),
-    /// With its own urgency, and that of another pass if one was asked for meanwhile.
+    /// The urgency of the running pass, and that of the next one if it was asked for meanwhile.
     Running(Urgency, Option<Urgency>),
     Sleeping(Instant, Urgency),
 }

@@ -11,7 +11,7 @@ use capwasm_runtime::{ObjectStore, Part, Plugin};
 use serde_json::{Value, json};
 use std::time::{Duration, Instant};
 
-/// Tells an unchanged CRD, which the API server hands back with defaults filled in.
+/// Shows that a CRD is unchanged. Comparing it would not, because the API server fills in defaults.
 const DIGEST_ANNOTATION: &str = "wasm.cluster.x-k8s.io/definition";
 const ESTABLISHED_WITHIN: Duration = Duration::from_secs(30);
 const ATTEMPTS: usize = 4;

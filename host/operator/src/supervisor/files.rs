@@ -18,7 +18,7 @@ pub struct PluginFile {
     signature: Option<Stamp>,
 }
 
-/// Another content is another stamp.
+/// What the file system says of a file. It changes whenever the content does.
 type Stamp = (u64, u64, u64, [i64; 4]);
 
 fn stamp(path: &Path) -> Option<Stamp> {

@@ -28,7 +28,8 @@ pub async fn dropped_kind(api: &ApiClient, plugin: &Plugin) -> Result<Option<Loa
     let kept = crd_names(plugin);
     for crd in installed(api, Some(&plugin.name)).await?.iter().filter(|crd| !kept.contains(crd.name())) {
         if let Some(object) = objects_of(api, crd.name()).await?.first() {
-            let message = format!("it no longer has the kind {}, but {} exists", object.kind(), object.key());
+            let message =
+                format!("this file no longer has the kind {}, but {} still exists", object.kind(), object.key());
             return Ok(Some(LoadReason::StoredVersionDropped.because(message)));
         }
     }

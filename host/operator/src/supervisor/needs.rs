@@ -78,8 +78,7 @@ impl Needs {
     pub fn obstacle(&self) -> Option<Cause> {
         if !self.deleted_crds.is_empty() {
             let crds = self.deleted_crds.join(", ");
-            let advice =
-                "no deletion destroys anything meanwhile; once it is gone, a restart of the host installs it again";
+            let advice = "no server is destroyed meanwhile. Once the CRD is gone, restart the host to install it again";
             return Some(Cause::new("CRDDeleted", format!("CRD {crds} was deleted: {advice}")));
         }
         if let Some(problem) = &self.webhooks {

@@ -10,8 +10,8 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 use tokio::task::JoinSet;
 
-/// While the replica is unready no plugin's webhooks are reached, so but for compiling, one slow plugin is not waited
-/// for longer.
+/// How long one slow plugin may keep the replica unready, not counting its compilation. Meanwhile the other plugins'
+/// webhooks cannot be reached either.
 const LONGEST_UNREADY: Duration = Duration::from_secs(15);
 
 /// What only the Lease holder does for a plugin.

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use tokio::sync::watch;
 
 const LONGEST_RETRY: Duration = Duration::from_secs(30);
-/// About a minute.
+/// With backoff, these take about a minute.
 const ATTEMPTS_DURING_OUTAGE: u32 = 7;
 const COSTLY_ATTEMPTS: u32 = 3;
 
@@ -24,7 +24,7 @@ enum Retry {
     AfterOutage,
     /// It passes when something else in the cluster changes.
     Always,
-    /// It may have come from a busy machine, but trying again is dear.
+    /// It may have come from a busy machine, but trying again is expensive.
     Seldom,
     Never,
 }
@@ -145,8 +145,13 @@ impl Slot {
             }
             if refusal != self.refusal && (wanted.file.is_some() || wanted.provider.is_some()) {
                 let consequence =
-                    if self.service.plugin().is_some() { "the last good file goes on" } else { "not running" };
-                tracing::warn!(plugin = %printable(&self.name), "{consequence}: {reason}: {}", printable(message));
+                    if self.service.plugin().is_some() { "the last good file keeps running" } else { "not running" };
+                let (plugin, message) = (printable(&self.name), printable(message));
+                // Most installations use only some of the bundled plugins.
+                match wanted.provider {
+                    None => tracing::info!(%plugin, "{consequence}: {reason}: {message}"),
+                    Some(_) => tracing::warn!(%plugin, "{consequence}: {reason}: {message}"),
+                }
             }
         }
         self.waiting.take_if(|_| refusal.as_ref().is_none_or(|refusal| Retry::of(refusal.reason) != Retry::Always));
@@ -174,7 +179,7 @@ impl Slot {
             }
         }
         if let Err(error) = self.service.stop(term).await {
-            tracing::warn!(plugin = %printable(&self.name), "cannot take its webhooks away yet: {error}");
+            tracing::warn!(plugin = %printable(&self.name), "cannot remove its webhooks yet: {error}");
             self.is_unfinished = true;
         }
     }
@@ -219,7 +224,8 @@ impl Slot {
             pin.clone()?;
         }
         let described = async {
-            let module = self.world.runtime.compile(wasm).await?.signed_by(signers);
+            let announce = || tracing::info!(plugin = %self.name, "compiling its file to native code");
+            let module = self.world.runtime.compile_announced(wasm, announce).await?.signed_by(signers);
             Ok(Loaded { descriptor: module.describe(&spec.limits).await?.into(), module: module.remapped() })
         };
         self.service.unready_during(described).await.map_err(|cause| pin.err().unwrap_or(cause))

@@ -38,7 +38,7 @@ impl Status {
             Some(_) => {
                 let remarks = [
                     refusal.map(|cause| {
-                        format!("the new file was refused, and the last good one goes on: {}", cause.message)
+                        format!("the new file was refused, and the last good one keeps running: {}", cause.message)
                     }),
                     unmet.as_ref().map(|cause| cause.message.clone()),
                 ];

@@ -24,7 +24,7 @@ pub async fn follow_webhooks(world: Arc<World>, changes: watch::Sender<usize>) {
                 changes.send_modify(|count| *count += 1);
                 match registration::register_grants(&world.fenced_cache(term), &address, is_new_term).await {
                     Ok(()) => seen = Some(found),
-                    Err(error) => tracing::warn!("cannot have grants checked at admission yet: {error}"),
+                    Err(error) => tracing::warn!("cannot register the webhook that checks WasmProviders yet: {error}"),
                 }
             }
         }

@@ -13,7 +13,7 @@ pub const MAX_OBJECT_BYTES: usize = 3 << 20;
 const COMMON_BYTES: usize = 88 << 20;
 /// An admission review holds an object before and after.
 const PARSED_BYTES: usize = 2 * MAX_OBJECT_BYTES + (1 << 20);
-/// Up to this size, a plugin's few slots are bound enough. Nearly every review is far smaller.
+/// A request up to this size needs no share: a plugin's few slots limit those enough. Most are far smaller.
 const SMALL_BYTES: usize = 128 << 10;
 
 pub type Refusal = (StatusCode, String);

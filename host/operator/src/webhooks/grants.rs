@@ -46,12 +46,16 @@ impl Grants {
         // While a new file is refused, the grant may be meant for either.
         let plugins = in_directory.as_deref().into_iter().chain(running.map(|plugin| &*plugin.descriptor));
         let reviews = plugins.map(|plugin| spec.review(old.as_ref(), Some(plugin)));
-        let mut review = reviews.min_by_key(|review| (review.mistakes.len(), review.warnings.len())).unwrap_or_else(|| {
-            let mut review = spec.review(old.as_ref(), None);
-            let warning = format!("the host has no {name}.wasm ready that this grant lets run, so its kinds and settings were not checked");
-            review.warnings.push(warning);
-            review
-        });
+        let mut review =
+            reviews.min_by_key(|review| (review.mistakes.len(), review.warnings.len())).unwrap_or_else(|| {
+                let mut review = spec.review(old.as_ref(), None);
+                let warning = format!(
+                    "spec.kinds and spec.settings were not checked, because the host has not loaded a {name}.wasm \
+                     that this grant lets run"
+                );
+                review.warnings.push(warning);
+                review
+            });
         for other in served.iter().filter(|plugin| plugin.name != name) {
             if let Some(kind) = spec.kinds.iter().find(|kind| other.descriptor.kind(kind).is_some()) {
                 let other = &other.name;

@@ -138,7 +138,7 @@ impl Gate {
         } else if !METHODS.contains(&request.method.as_str()) {
             Err(format!("the method must be one of {}", METHODS.join(", ")))
         } else if let Some((name, _)) = reserved {
-            Err(format!("the {name} header is the host's to set"))
+            Err(format!("only the host may set the {name} header"))
         } else if request.body.len() > self.plugin.limits().body_bytes() {
             Err("its body exceeds spec.limits.bodyMiB".to_owned())
         } else {

@@ -2,15 +2,13 @@
 
 use super::Gate;
 use crate::call::{Answer, CallError, Collection, ErrorCode, Freshness, ObjectAction, Reply};
-use crate::{Granted, ObjectStore, Page, Part};
+use crate::{Granted, MAX_WORKLOAD_LIST_BYTES, ObjectStore, Page, Part};
 use capwasm_contract::{Object, ObjectExt, ObjectKey, Selector, names};
 use capwasm_descriptor::{ApiKind, ObjectRule, Verb};
 use capwasm_grant::{covers_namespace, ungrantable};
 use serde_json::json;
 use std::sync::Arc;
 
-/// A workload cluster is its tenant's, and may answer with pages that never end.
-const MAX_WORKLOAD_LIST_BYTES: usize = 32 << 20;
 /// The host keeps a selector after the pass, to know what wakes the object.
 const MAX_SELECTOR_BYTES: usize = 4 << 10;
 const MAX_TOKEN_BYTES: usize = 4 << 10;
@@ -84,7 +82,7 @@ fn check_names(collection: &Collection, action: &ObjectAction) -> Result<(), Str
     let shown = |text: &str| format!("{:?}", &text[..text.floor_char_boundary(300)]);
     match (&collection.namespace, action.name()) {
         _ if !is_subdomain(group) || !names::is_dns_label(version) || !is_kind => {
-            Err("bad apiVersion or kind".to_owned())
+            Err("the apiVersion or the kind is malformed".to_owned())
         }
         (Some(namespace), _) if namespace != "*" && !names::is_dns_label(namespace) => {
             Err(format!("{} is not a namespace's name", shown(namespace)))
@@ -297,7 +295,7 @@ impl Gate {
         token: Option<&str>,
     ) -> Result<Page, CallError> {
         if token.is_some_and(|token| token.len() > MAX_TOKEN_BYTES) {
-            return Err(ErrorCode::Invalid.because("the token is not that of a page"));
+            return Err(ErrorCode::Invalid.because("the token did not come from an earlier page of this list"));
         }
         let selector = parse_selector(selector)?;
         let listed = self.store(access).list_page(&access.kind, access.listed_namespace(), &selector, freshness, token);

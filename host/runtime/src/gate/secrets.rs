@@ -189,7 +189,7 @@ impl Gate {
     fn check_secret_patch(&self, access: &Access, name: &str, patch: Value) -> Result<Value, CallError> {
         let names_more = patch.as_object().is_some_and(|fields| fields.keys().any(|field| field != "metadata"));
         if names_more || patch.annotation(LAST_APPLIED).is_some() {
-            let problem = "a Secret's values are never a plugin's to change, only its metadata";
+            let problem = "a plugin may never change a Secret's values, only its metadata";
             return Err(self.denied(format_args!("changing {}", access.key(name)), problem));
         }
         Ok(patch)
@@ -210,7 +210,7 @@ impl Gate {
                 Ok(())
             };
         }
-        let mut problem = "it is no longer in reach".to_owned();
+        let mut problem = "no rule in spec.secrets covers it any more".to_owned();
         let rules = self.secret_rules(before.namespace(), before.name(), Some(before));
         for rule in rules.into_iter().filter(|rule| rule.verbs.contains(&SecretVerb::EditMetadata)) {
             match check_secret_edit(&rule.prefixes, descriptor, before, after) {

@@ -9,7 +9,7 @@ use std::{pin::pin, time::Duration};
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::{Instant, timeout};
 
-/// A longer wait is a slow one.
+/// A pass that has waited this long for an endpoint gives up its slot.
 const SLOW_AFTER: Duration = Duration::from_millis(500);
 
 /// How the outside world has answered a pass.

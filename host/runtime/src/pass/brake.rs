@@ -17,7 +17,7 @@ impl Pass<'_> {
             return Ok(None);
         };
         let (env, name) = (self.gate.env.clone(), &self.plugin.name);
-        // Other shards are kept out by the version, and this one's passes need not fail on it.
+        // The conditional patch keeps shards apart. Within one, passes take turns, so that they do not conflict.
         let _turn = self.plugin.shared.brake.lock().await;
         let stored = self.brake_record().await;
         if env.is_read_only() {
@@ -75,7 +75,7 @@ impl Pass<'_> {
         Ok((record.unwrap_or_default(), provider))
     }
 
-    /// Forgets what no longer counts, but for deletions that are still under way: those must not be counted again.
+    /// Forgets what no longer counts, except deletions that are still under way: those must not be counted again.
     async fn prune(&self, brake: &Brake, record: &mut BrakeRecord) {
         let (now, mut kept) = (self.gate.env.now(), Vec::new());
         for deletion in &record.deletions {

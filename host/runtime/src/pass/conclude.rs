@@ -34,12 +34,12 @@ pub(super) fn conclude(
     }
     mask(&gate.masker, &mut outcome);
     let (locked_until, wake) = settle_credentials(gate, &mut outcome.verdict);
-    // Only now, since a lockout is shared with other namespaces' Secrets that have the same values.
+    // The Secrets are named only after the lockout is placed, since other namespaces with the same values share it.
     if let Verdict::CredentialsRejected(cause) = &mut outcome.verdict {
         gate.credentials.values().for_each(|secret| cause.message += &format!(" ({secret})"));
     }
     let mut race = settle_object_error(gate, &mut outcome.verdict);
-    // A queue in the host is no news about a server that runs.
+    // Waiting in the host's own queue for an endpoint says nothing about a running server's health.
     if gate.findings.missed_turn && gate.object.is_provisioned() && !gate.object.is_deleting() {
         race = Race::Lost;
         outcome.report.conditions.clear();

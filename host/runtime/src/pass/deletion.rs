@@ -9,7 +9,7 @@ use capwasm_contract::{Cause, Object, ObjectExt, Readiness, Report, Verdict, lin
 use capwasm_descriptor::Role;
 use serde_json::json;
 
-/// Tells the two causes in the annotation apart. A CRD's name has no space.
+/// The annotation of a held deletion names a CRD or, after this prefix, a Cluster. A CRD's name has no space.
 const CLUSTER_PREFIX: &str = "Cluster ";
 
 impl Pass<'_> {
@@ -100,7 +100,7 @@ impl Pass<'_> {
         let left = detach_dependents(gate.env.objects(), owner, &self.plugin.dependents(), Freshness::Cached).await?;
         if !left.is_empty() {
             let names = Vec::from_iter(left.iter().map(|one| format!("{} {}", one.kind(), one.name()))).join(", ");
-            let message = format!("these stay without it, and are yours to delete once they are not needed: {names}");
+            let message = format!("these objects were kept, so delete them once they are no longer needed: {names}");
             gate.event(Event { warning: true, reason: "DependentsLeft".to_owned(), message });
         }
         gate.event(Event {

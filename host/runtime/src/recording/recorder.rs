@@ -130,7 +130,7 @@ impl Progress {
         self.size.0 > MAX_CALL_BYTES
     }
 
-    /// Every object with those credentials fails so, and says nothing new.
+    /// Whether the call failed only because its credentials were locked out. All their objects fail in the same way.
     fn was_only_held(&self, outcome: &Outcome) -> bool {
         let is_held = |one: &Exchange| one.answer.as_ref().is_err_and(|error| error.code == ErrorCode::CredentialsHeld);
         matches!(outcome.verdict, Verdict::CredentialsRejected(_)) && self.exchanges.iter().any(is_held)

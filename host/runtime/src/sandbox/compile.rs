@@ -17,6 +17,8 @@ const MAX_TIME: Duration = Duration::from_secs(1200);
 const MAX_MEMORY: usize = 2 << 30;
 /// Twice as long as a call may take by default.
 const MAX_WAIT_FOR_MEMORY: Duration = Duration::from_secs(120);
+/// A smaller file is compiled within seconds.
+const LARGE_FILE_BYTES: usize = 1 << 20;
 
 /// Where and how plugins are compiled.
 #[derive(Clone, Debug, Default)]
@@ -63,6 +65,7 @@ impl Compilations {
         digest: &str,
         wasm: Vec<u8>,
         estimate: usize,
+        announce: impl FnOnce(),
     ) -> Result<Component, LoadError> {
         check_header(&wasm).map_err(|problem| LoadReason::NotAComponent.because(problem))?;
         // A cached plugin does not wait for another's compilation, and one that has waited may be cached by now.
@@ -72,6 +75,9 @@ impl Compilations {
         let _turn = self.turn.lock().await;
         if let Some(component) = self.cache.load(engine, digest) {
             return Ok(component);
+        }
+        if wasm.len() >= LARGE_FILE_BYTES {
+            announce();
         }
         let failed = |problem: String| LoadReason::CompileFailed.because(capwasm_contract::printable(&problem));
         let code = match &self.child {

@@ -7,7 +7,7 @@ pub(super) const MAX_CORE_INSTANCES: u32 = 200;
 pub(super) const MAX_TABLES: u32 = 32;
 /// Each reserves gigabytes of address space.
 pub(super) const MAX_MEMORIES: u32 = 4;
-/// Of all plugins together.
+/// How many calls may run at once, over all plugins.
 pub(super) const MAX_CALLS: u32 = 1000;
 /// As many as the default `memoryMiB` allows.
 const MAX_TABLE_ELEMENTS: usize = 16 << 20;

@@ -24,7 +24,7 @@ pub enum GuestError {
     Log(u32),
     #[error("the plugin handed the host too much at once (spec.limits.bodyMiB, plus {} MiB)", COPY_ALLOWANCE >> 20)]
     Copied,
-    #[error("all plugins together have used up the host's memory budget; raise the container's limit")]
+    #[error("all plugins together have used up the host's memory budget; raise the container's memory limit")]
     HostOutOfMemory,
     #[error("a list broke off after its first page: {0}")]
     ListBrokeOff(String),

@@ -37,7 +37,7 @@ use wasmtime::component::{HasSelf, InstancePre, Linker};
 pub const INTERFACE: &str = "capwasm:provider@0.1.1";
 pub const OPTIONAL_INTERFACES: [&str; 6] = ["resources", "pause", "admission", "conversion", "preflight", "inventory"];
 
-/// Five real providers need a tenth of this.
+/// Several times what the largest bundled provider needs.
 const MAX_DESCRIPTOR_BYTES: usize = 4 << 20;
 const MAX_STATUS_BYTES: usize = 256 << 10;
 
@@ -77,8 +77,17 @@ impl Runtime {
 
     /// Compiles a plugin or loads it from the cache, one at a time. An error says what is wrong with the file.
     pub async fn compile(self: &Arc<Self>, wasm: Vec<u8>) -> Result<Module, LoadError> {
+        self.compile_announced(wasm, || ()).await
+    }
+
+    /// The same, but it first calls `announce` if this will take a while: the file is large, and is not cached.
+    pub async fn compile_announced(
+        self: &Arc<Self>,
+        wasm: Vec<u8>,
+        announce: impl FnOnce(),
+    ) -> Result<Module, LoadError> {
         let (digest, compile_bytes) = (digest(&wasm), footprint::to_compile(&wasm));
-        let component = self.compiling.load(&self.engine, &self.budget, &digest, wasm, compile_bytes).await?;
+        let component = self.compiling.load(&self.engine, &self.budget, &digest, wasm, compile_bytes, announce).await?;
         let unknown = |problem: String| {
             LoadReason::UnknownInterface.because(format!("this host runs {INTERFACE}, and {problem}"))
         };

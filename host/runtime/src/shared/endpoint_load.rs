@@ -8,7 +8,7 @@ use tokio::sync::Semaphore;
 
 pub(crate) struct EndpointLoad {
     pub calls: Arc<Semaphore>,
-    /// Whether the last request to it was.
+    /// Whether the last request to it was slow.
     pub is_slow: AtomicBool,
 }
 

@@ -1,4 +1,5 @@
-//! A release wakes one loser, since waking all would cost a pass each for every turn of the lock.
+//! The locks that a plugin's calls take. A *loser* is an object that asked for a lock and did not get it. A release
+//! wakes only one, since waking all would cost a pass each for every turn of the lock.
 
 use capwasm_contract::ObjectKey;
 use std::collections::{BTreeSet, HashMap};

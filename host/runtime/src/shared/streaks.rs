@@ -5,7 +5,7 @@ use capwasm_contract::ObjectKey;
 use std::collections::HashMap;
 use std::sync::Mutex;
 
-/// With backoff, some eight seconds.
+/// After so many passes in a row, the trouble is not a race. With backoff, they take some eight seconds.
 const PASSES_TO_LAST: u32 = 5;
 
 /// For each object, how many passes in a row have ended that way.

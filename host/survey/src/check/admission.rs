@@ -1,4 +1,4 @@
-//! Puts a manifest in memory as an API server would store it, and notes all for which that would refuse it.
+//! Puts a manifest in memory as an API server would store it, and notes each reason why that would refuse it.
 
 use super::Check;
 use crate::snapshot::converted;

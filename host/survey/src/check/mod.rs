@@ -111,7 +111,7 @@ impl<'a> Check<'a> {
             cause.reason == "InvalidSpec" && self.refused.iter().any(|(refused, _)| *refused == written);
         // A plugin cannot read an object that lacks a required field, and that has been said.
         if cause.reason == "InvalidObject" && !self.refused.is_empty() {
-            let message = "its names are looked up once the missing and malformed fields are mended";
+            let message = "what it names was not looked up; correct the missing or malformed fields, and check again";
             return self.note(Sort::Unchecked, key, "", Cause::new(&cause.reason, message));
         }
         let named = cause.message.split_once(": ").filter(|(path, _)| path.starts_with("spec.") && !path.contains(' '));

@@ -18,7 +18,9 @@ use target::Target;
 const MAX_ROUNDS: usize = 20;
 
 #[derive(clap::Args)]
-#[command(after_help = "It deletes nothing that is not going already, needs no running host, and is safe to repeat.")]
+#[command(
+    after_help = "It only finishes deletions that have already begun. It needs no running host, and is safe to repeat."
+)]
 pub struct Args {
     #[command(subcommand)]
     target: Target,

@@ -23,7 +23,7 @@ pub enum Target {
         /// The Cluster's name, or that of the plugin's own object
         name: String,
     },
-    /// All of a namespace, as at the end of a drill
+    /// Everything in a namespace, such as a backup that you restored only as a test
     Namespace {
         #[arg(value_parser = values::name)]
         name: String,

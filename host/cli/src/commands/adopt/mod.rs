@@ -1,7 +1,9 @@
 //! `capwasm adopt`
 
 mod preview;
+mod start;
 
+use super::manifests::USUAL_NAMESPACE;
 use crate::compiler::{self, CacheArgs};
 use crate::management::ClusterArgs;
 use crate::output::{self, say};
@@ -39,8 +41,8 @@ pub struct Args {
     allow_lost_fields: bool,
     #[command(flatten)]
     cluster: ClusterArgs,
-    /// Where the host runs
-    #[arg(long, value_name = "NAME", default_value = "capwasm-system", value_parser = super::run::values::name)]
+    /// The namespace in which the host runs
+    #[arg(long, value_name = "NAME", default_value = USUAL_NAMESPACE, value_parser = super::run::values::name)]
     host_namespace: String,
     #[command(flatten)]
     cache: CacheArgs,
@@ -67,9 +69,13 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     if let Some(trial) = trial {
         args.preview.run(&args.cluster, plugin, trial, &mut plan).await;
     }
-    let afterwards = match has_wasm_provider {
-        true => "Done. `capwasm status` shows whether the plugin runs.",
-        false => "The CRDs are the plugin's now, but nothing looks after the fleet until you apply the printed grant.",
+    let afterwards = async {
+        match has_wasm_provider {
+            true => start::awaited(api, name).await,
+            false => {
+                "The CRDs are the plugin's now, but nothing looks after the fleet until you apply the printed grant."
+            }
+        }
     };
     follow(&plan, api, args.dry_run, afterwards).await
 }
@@ -94,7 +100,7 @@ async fn hand_back(api: &ApiClient, plugin: &Plugin, args: &Args) -> Result<Exit
     let allowed = Allowed { unfinished_machines: args.allow_unfinished, lost_fields: args.allow_lost_fields };
     let attempt = async || {
         let plan = capwasm_adoption::handback(api, plugin, &args.host_namespace, allowed).await?;
-        follow(&plan, api, args.dry_run, "Done. Install upstream again now.").await
+        follow(&plan, api, args.dry_run, async { "Done. Install upstream again now." }).await
     };
     match attempt().await {
         Err(error) if error.downcast_ref().is_some_and(CallError::is_contention) => {
@@ -105,8 +111,17 @@ async fn hand_back(api: &ApiClient, plugin: &Plugin, args: &Args) -> Result<Exit
     }
 }
 
-async fn follow(plan: &Plan, api: &ApiClient, is_dry_run: bool, afterwards: &str) -> Result<ExitCode> {
+async fn follow(
+    plan: &Plan,
+    api: &ApiClient,
+    is_dry_run: bool,
+    afterwards: impl Future<Output = &str>,
+) -> Result<ExitCode> {
     say(plan);
+    ensure!(
+        !plan.awaits_only_upstream(),
+        "upstream is still running, so nothing was changed. Nothing else stands in the way"
+    );
     ensure!(plan.refusals.is_empty(), "refused, and nothing was changed");
     if is_dry_run {
         say("This was a dry run, and nothing was changed.");
@@ -116,6 +131,6 @@ async fn follow(plan: &Plan, api: &ApiClient, is_dry_run: bool, afterwards: &str
         let stopped = || format!("stopped at step {} ({step}); running this again goes on from there", index + 1);
         step.carry_out(api).await.with_context(stopped)?;
     }
-    say(afterwards);
+    say(afterwards.await);
     Ok(ExitCode::SUCCESS)
 }

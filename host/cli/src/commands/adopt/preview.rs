@@ -19,7 +19,7 @@ pub struct PreviewArgs {
     /// Go on although the plan could not look at some objects, such as paused ones
     #[arg(long)]
     allow_unchecked: bool,
-    /// Call no cloud, and so do not find out whether the plugin would change servers
+    /// Do not run the plan. No cloud is called, and you do not learn whether the plugin would change servers
     #[arg(long, conflicts_with_all = ["allow_changes", "allow_unchecked"])]
     skip_plan: bool,
 }
@@ -30,7 +30,10 @@ impl PreviewArgs {
             return plan.notes.push("The plan was skipped, so the plugin may change servers when it starts".to_owned());
         }
         plan.notes.extend(trial.out_of_bounds.iter().map(|server| {
-            format!("The plan does not call {server} until a grant is applied, since here that is not the server that upstream calls")
+            format!(
+                "The plan does not call {server} until a grant is applied, because that address may lead to another \
+                 server from this machine than from upstream's pod"
+            )
         }));
         self.judge(look(cluster, plugin, &trial).await, &trial, plan);
     }
@@ -72,7 +75,7 @@ impl PreviewArgs {
 
         let [changes, unchecked, remarks] = [changes, unchecked, remarks].map(shortened);
         if changes.is_empty() && unchecked.is_empty() {
-            let but = if is_unfinished { ", but for those of objects that are not provisioned yet" } else { "" };
+            let but = if is_unfinished { ", except those of objects that are not provisioned yet" } else { "" };
             plan.heading +=
                 &format!(" The plan looked at {objects} of them, and found that no server would be changed{but}.");
         }

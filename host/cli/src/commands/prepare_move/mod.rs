@@ -29,10 +29,10 @@ pub struct Args {
     namespace: Option<String>,
     #[command(flatten)]
     source: ClusterArgs,
-    /// The management cluster that will have them, with capwasm installed [default: the source's kubeconfig]
+    /// The kubeconfig of the target management cluster, which must have capwasm installed [default: the source's kubeconfig]
     #[arg(long, value_name = "FILE", required_unless_present = "to_kubeconfig_context")]
     to_kubeconfig: Option<PathBuf>,
-    /// Its context [default: that kubeconfig's current context]
+    /// The target's context [default: that kubeconfig's current context]
     #[arg(long, value_name = "NAME")]
     to_kubeconfig_context: Option<String>,
     /// What to do where the target has a different grant, role or Secret of the same name, or the namespace without its labels
@@ -120,7 +120,7 @@ async fn wait_until_ready(target: &Management, plugins: &[&str], timeout: Durati
 fn why_unready(provider: &Value) -> Option<String> {
     let mut conditions = provider["status"]["conditions"].as_array().into_iter().flatten();
     let current = |one: &&Value| one["type"] == "Ready" && one["observedGeneration"] == provider.generation();
-    let Some(ready) = conditions.find(current) else { return Some("no host has answered it".to_owned()) };
+    let Some(ready) = conditions.find(current) else { return Some("no host has written its status yet".to_owned()) };
     let text = |pointer| ready.text_at(pointer).unwrap_or_default();
     (ready["status"] != "True").then(|| format!("{}: {}", text("/reason"), text("/message")))
 }

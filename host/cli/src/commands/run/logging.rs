@@ -6,10 +6,10 @@ use tracing_subscriber::EnvFilter;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Logging (RUST_LOG overrides -v)")]
 pub struct LoggingArgs {
-    /// 0 for warnings and audit lines only, 4 for each pass and plugins' debug lines
+    /// How much to log, from 0 for only warnings and audit lines, to 4 for each reconcile and plugins' debug lines
     #[arg(short, long, value_name = "LEVEL", default_value_t = 2)]
     v: u8,
-    /// json writes one object per line
+    /// The format of the log. With json, each line is one object
     #[arg(long, value_name = "FORMAT", default_value = "text", value_parser = ["text", "json"])]
     logging_format: String,
 }

@@ -10,6 +10,7 @@ pub mod values;
 
 pub use values::with_kind_flags_folded;
 
+use super::manifests::USUAL_NAMESPACE;
 use crate::compiler::{self, CacheArgs};
 use anyhow::Result;
 use capwasm_operator::Options;
@@ -22,13 +23,14 @@ pub const MAX_THREADS: usize = 4;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A directory of .wasm files. Changes take effect with no restart. If repeated, a later file replaces its namesake
+    /// A directory of .wasm files. Changes take effect with no restart. Repeat for more. Of two files with one name,
+    /// the later directory's is used
     #[arg(long, value_name = "DIR", required = true)]
     plugin_dir: Vec<PathBuf>,
-    /// More such directories, separated by colons and read after those. One that is missing is waited for
+    /// More plugin directories, separated by colons and read after --plugin-dir. They need not exist yet
     #[arg(long, value_name = "DIRS", env = "CAPWASM_EXTRA_PLUGIN_DIRS", value_delimiter = ':')]
     extra_plugin_dirs: Vec<OsString>,
-    /// How often to look for such changes
+    /// How often to look for changes in the plugin directories
     #[arg(long, value_name = "DURATION", default_value = "1s", value_parser = values::period)]
     plugin_scan_interval: Duration,
     /// The management cluster's kubeconfig [default: $KUBECONFIG, ~/.kube/config or the pod's service account]
@@ -40,19 +42,20 @@ pub struct Args {
     /// Reconcile only objects whose label cluster.x-k8s.io/watch-filter has this value [default: all]
     #[arg(long, value_name = "VALUE")]
     watch_filter: Option<String>,
-    /// The longest that an object goes without a pass
+    /// How often each object is reconciled even if nothing has changed
     #[arg(long, value_name = "DURATION", default_value = "10m", value_parser = values::period)]
     sync_period: Duration,
-    /// Where the Lease, the webhooks' Service and their certificate's Secret are
-    #[arg(long, value_name = "NAME", env = "POD_NAMESPACE", default_value = "capwasm-system", value_parser = values::name)]
+    /// The namespace of the Lease, of the webhooks' Service and of their certificate's Secret
+    #[arg(long, value_name = "NAME", env = "POD_NAMESPACE", default_value = USUAL_NAMESPACE, value_parser = values::name)]
     host_namespace: String,
-    /// Requests a second to the API server
+    /// How many requests a second the host may send to the API server
     #[arg(long, value_name = "RATE", default_value = "200", value_parser = values::rate)]
     kube_api_qps: f64,
-    /// Requests to the API server that may go at once
+    /// How many requests to the API server may go in one burst
     #[arg(long, value_name = "N", default_value_t = 400, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     kube_api_burst: u32,
-    /// Passes at once for one kind, within its plugin's spec.limits.concurrentCalls. Also written --<kind>-concurrency N
+    /// How many objects of one kind are reconciled at once, within its plugin's spec.limits.concurrentCalls.
+    /// Also written --<kind>-concurrency N
     #[arg(long, value_name = "KIND=N", value_parser = values::concurrency)]
     concurrency: Vec<(String, usize)>,
     /// Turn plugins' settings on or off, unless their WasmProvider sets them

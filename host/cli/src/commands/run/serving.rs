@@ -12,7 +12,7 @@ const USUAL_WEBHOOK_PORT: u16 = 9443;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Replicas")]
 pub struct ElectionArgs {
-    /// Act only while holding the shard's Lease
+    /// Elect a leader through a Lease, so that only one replica reconciles
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     leader_elect: Option<bool>,
     /// The Lease's name. Shards that differ only in their plugins need one each [default: follows from the shard]
@@ -24,7 +24,7 @@ pub struct ElectionArgs {
     /// How long after its last renewal the holder goes on acting
     #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = values::period)]
     leader_elect_renew_deadline: Duration,
-    /// The pause between attempts to take or renew it
+    /// The pause between attempts to take or renew the Lease
     #[arg(long, value_name = "DURATION", default_value = "2s", value_parser = values::period)]
     leader_elect_retry_period: Duration,
 }
@@ -49,7 +49,7 @@ impl ElectionArgs {
 #[command(next_help_heading = "Webhooks (served with --webhook-service or --webhook-url)")]
 #[command(group = clap::ArgGroup::new("reached"))]
 pub struct WebhookArgs {
-    /// The Service in the host's namespace whose port 443 leads here
+    /// The Service in the host's namespace through whose port 443 the API server reaches the webhooks
     #[arg(long, value_name = "NAME", group = "reached", value_parser = values::name)]
     webhook_service: Option<String>,
     /// Where the API server reaches a host that runs outside the cluster
@@ -61,10 +61,10 @@ pub struct WebhookArgs {
     /// Serve the certificate in this directory, and have its ca.crt trusted [default: make and rotate one]
     #[arg(long, value_name = "DIR", requires = "reached")]
     webhook_cert_dir: Option<PathBuf>,
-    /// The certificate's file there
+    /// The name of the certificate's file in --webhook-cert-dir
     #[arg(long, value_name = "FILE", default_value = "tls.crt")]
     webhook_cert_name: PathBuf,
-    /// The key's file there
+    /// The name of the key's file in --webhook-cert-dir
     #[arg(long, value_name = "FILE", default_value = "tls.key")]
     webhook_key_name: PathBuf,
 }
@@ -100,13 +100,13 @@ pub struct DiagnosticsArgs {
     /// Serve /healthz and /readyz here, such as :9440
     #[arg(long, value_name = "ADDRESS", value_parser = values::address)]
     pub health_addr: Option<SocketAddr>,
-    /// Serve /metrics here, such as :8443, over HTTPS and to those whom the API server allows it
+    /// Serve /metrics here, such as :8443, over HTTPS and only to callers whom the API server authorises
     #[arg(long, value_name = "ADDRESS", value_parser = values::address)]
     pub diagnostics_address: Option<SocketAddr>,
     /// Serve /metrics over plain HTTP, to anyone
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     pub insecure_diagnostics: Option<bool>,
-    /// For webhooks and metrics
+    /// The oldest version of TLS that the webhooks and metrics accept
     #[arg(long, value_name = "VERSION", default_value = "VersionTLS12", value_parser = ["VersionTLS12", "VersionTLS13"])]
     pub tls_min_version: String,
 }

@@ -118,7 +118,9 @@ impl Collection<'_> {
         let found: Vec<_> = reads.buffered(REQUESTS_AT_ONCE).collect().await;
         found.iter().flatten().flatten().for_each(|secret| masking.learn_secret(secret));
         if let Some(error) = found.iter().find_map(|read| read.as_ref().err()) {
-            self.omitted.push(format!("it was not searched for the values of Secrets that cannot be read: {error}"));
+            self.omitted.push(format!(
+                "some Secrets cannot be read, so their values were not searched for and masked: {error}"
+            ));
         }
         masking
     }

@@ -8,6 +8,7 @@ mod plugins;
 mod tables;
 mod troubles;
 
+use super::manifests::USUAL_NAMESPACE;
 use crate::management::ClusterArgs;
 use crate::output::{self, FINDINGS, Format};
 use crate::survey::{EXIT_CODES, ScopeArgs};
@@ -35,11 +36,11 @@ pub struct Args {
     /// Also save it as JSON, with the objects, their Events and the host's logs, all masked
     #[arg(long, value_name = "FILE")]
     bundle: Option<PathBuf>,
-    /// Say whether the files here are those that run. Repeat for more
+    /// Also say whether the plugins in this directory are the ones that run. Repeat for more
     #[arg(long, value_name = "DIR")]
     plugin_dir: Vec<PathBuf>,
-    /// Where the host runs
-    #[arg(long, value_name = "NAME", default_value = "capwasm-system", value_parser = super::run::values::name)]
+    /// The namespace in which the host runs
+    #[arg(long, value_name = "NAME", default_value = USUAL_NAMESPACE, value_parser = super::run::values::name)]
     host_namespace: String,
     #[command(flatten)]
     cluster: ClusterArgs,

@@ -44,9 +44,9 @@ pub fn states(providers: &[Value], fleet: &Fleet, files: &Files) -> (Vec<PluginS
         let provider = providers.iter().find(|provider| provider.name() == name).unwrap_or(&Value::Null);
         let (running, file) = (provider.text_at("/status/digest"), files.get(name));
         let unready = if provider.is_null() {
-            Some((Cause::new("NotGranted", "there is none, so the plugin's objects are not looked after"), None))
+            Some((Cause::new("NotGranted", "it does not exist, so the plugin's objects are not reconciled"), None))
         } else if provider.condition("Ready").is_none() {
-            Some((Cause::new("NotAnswered", "no host has answered it"), provider.created()))
+            Some((Cause::new("NotAnswered", "no host has written its status yet"), provider.created()))
         } else {
             cause_of(provider, "Ready", &["False", "Unknown"])
         };

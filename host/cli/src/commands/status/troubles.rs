@@ -58,6 +58,8 @@ impl Trouble {
     pub fn is_finding(&self, now: Timestamp, grace: Duration) -> bool {
         match self.state {
             State::Impaired | State::Unchecked => true,
+            // No waiting ends these: a person must say what becomes of the object.
+            State::Deleting | State::NotReady if ["Unclaimed", "Copy"].contains(&&*self.reason) => true,
             State::Deleting | State::NotReady => is_older(self.since, now, grace),
             State::Paused => false,
         }
@@ -110,4 +112,19 @@ pub fn grouped(troubles: Vec<Trouble>) -> Vec<Group> {
     let mut groups = Vec::from_iter(groups.into_iter().map(group));
     groups.sort_by_key(|group| (group.state, group.objects[0].since));
     groups
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_object_that_waits_for_a_person_is_a_finding_at_once() {
+        let now = Timestamp::UNIX_EPOCH;
+        let is_finding = |reason| {
+            let trouble = Trouble::new(State::NotReady, "Box", "a", Cause::new(reason, ""));
+            Trouble { since: Some(now), ..trouble }.is_finding(now, Duration::from_secs(300))
+        };
+        assert_eq!(["Unclaimed", "Copy", "Cloning"].map(is_finding), [true, true, false]);
+    }
 }

@@ -38,8 +38,8 @@ async fn only_the_granted_scheme_host_and_port_are_called() {
 #[tokio::test]
 async fn no_header_method_or_userinfo_leads_to_another_server() {
     let (world, mut gate) = granting(json!([entry("127.0.0.1", 1000)]));
-    gate.refused(request("GET", OPEN, &[("HOST", "localhost")]), "the HOST header is the host's to set").await;
-    gate.refused(request("GET", OPEN, &[("Transfer-Encoding", "chunked")]), "is the host's to set").await;
+    gate.refused(request("GET", OPEN, &[("HOST", "localhost")]), "only the host may set the HOST header").await;
+    gate.refused(request("GET", OPEN, &[("Transfer-Encoding", "chunked")]), "only the host may set").await;
     gate.refused(request("CONNECT", OPEN, &[]), "the method must be one of").await;
     gate.refused(send("http://127.0.0.1:1000@127.0.0.1:3000/"), "a URL may not hold a user name or password").await;
     assert!(world.urls().is_empty());

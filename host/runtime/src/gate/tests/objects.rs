@@ -33,7 +33,7 @@ async fn another_namespace_is_reached_only_where_the_grant_lists_it() {
     }
     gate.refused(in_namespace("*", list(CONFIG_MAP)), r#"namespaces: ["*"]"#).await;
     let smuggled = json!({"metadata": {"namespace": "next-door"}});
-    gate.refused(create(TASK, "task", smuggled), "metadata.namespace is never a plugin's to change").await;
+    gate.refused(create(TASK, "task", smuggled), "a plugin may never change metadata.namespace").await;
 }
 
 #[tokio::test]
@@ -46,7 +46,7 @@ async fn another_plugins_kinds_and_the_grants_are_out_of_reach() {
     gate.allowed(patch(TASK, "task", note.clone())).await;
     gate.refused(patch(theirs, "task", note), "would need {kind: RushedTask.infrastructure.cluster.x-k8s.io").await;
     gate.refused(get(theirs, "task"), "verbs: [get]").await;
-    gate.refused(create(TASK, "new", json!({"kind": "RushedTask"})), "kind is never a plugin's to change").await;
+    gate.refused(create(TASK, "new", json!({"kind": "RushedTask"})), "a plugin may never change kind").await;
     let wider = json!({"spec": {"lookups": ["*"]}});
     gate.refused(patch(("wasm.cluster.x-k8s.io/v1alpha1", "WasmProvider"), "unruly", wider), "no grant").await;
 }
@@ -80,8 +80,8 @@ async fn of_a_machine_only_the_granted_metadata_of_its_own_is_written() {
     let redirected = json!({"spec": {"bootstrap": {"dataSecretName": "theirs"}}});
     let orphaned = json!({"metadata": {"ownerReferences": null}});
     for (call, why) in [
-        (patch(MACHINE, "ours", redirected), "spec.bootstrap.dataSecretName of Cluster API's objects is never"),
-        (patch(MACHINE, "ours", orphaned), "the owners of Cluster API's objects are never"),
+        (patch(MACHINE, "ours", redirected), "never change spec.bootstrap.dataSecretName of Cluster API's objects"),
+        (patch(MACHINE, "ours", orphaned), "may never change the owners of Cluster API's objects"),
         (patch(MACHINE, "ours", label("other")), "would need other under prefixes.labels"),
         (delete(MACHINE, "ours"), "would need {kind: Machine.cluster.x-k8s.io, verbs: [delete]}"),
         (patch(MACHINE, "theirs", label("test.example/rack")), "only those whose infrastructureRef is its own"),

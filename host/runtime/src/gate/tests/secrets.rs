@@ -119,6 +119,6 @@ async fn editing_a_secrets_metadata_shows_and_changes_nothing_else() {
     gate.refused(edit(json!({"labels": {"other": "b"}})), "would need other under prefixes.labels").await;
     // A right guess changes nothing, so it would be confirmed if only changes were refused.
     let guess = json!({"data": secret["data"]});
-    gate.refused(patch(SECRET, "labelled", guess), "a Secret's values are never a plugin's to change").await;
-    gate.refused(edit(json!({"annotations": copy})), "a Secret's values are never a plugin's to change").await;
+    gate.refused(patch(SECRET, "labelled", guess), "a plugin may never change a Secret's values").await;
+    gate.refused(edit(json!({"annotations": copy})), "a plugin may never change a Secret's values").await;
 }
