@@ -221,7 +221,7 @@ mod tests {
         assert_eq!([1, 2].map(|rule| &grant["secrets"][rule]["namespace"]), ["old-system", "old-system"]);
         assert_eq!([0, 1].map(|rule| &grant["secrets"][rule]["usedBy"]), [&json!(["team"]); 2]);
         let notes = plan.notes.join("\n");
-        assert!(notes.contains("spec.server is no URL") && !notes.contains("hunter2"), "{notes}");
+        assert!(notes.contains("spec.server is not a URL") && !notes.contains("hunter2"), "{notes}");
     }
 
     #[test]
