@@ -91,17 +91,17 @@ pub fn decide(kind: &Kind, object: &Object, links: &Links) -> Decision {
         .unwrap_or(Decision::Reconcile)
 }
 
-/// A control plane replaces its machines until its own turn comes in a Cluster's deletion. Without the InfraCluster, a
-/// plugin could never let such a machine go. So one that cannot have a server yet gets no finalizer.
+/// Without the InfraCluster, a plugin could never let a machine go, so one that cannot have a server yet gets no
+/// finalizer. A control plane makes such machines until its own turn comes in a Cluster's deletion. An InfraCluster
+/// that is deleted alone stays for its machines, and its Cluster can still replace them.
 fn cluster_is_leaving(kind: &Kind, object: &Object, links: &Links) -> Option<Decision> {
     let cluster = links.cluster.as_ref().filter(|_| kind.role == Role::Machine)?;
-    let message = match &links.infra_cluster {
-        _ if cluster.is_deleting() => "its Cluster is being deleted",
-        Some(infra_cluster) if infra_cluster.is_deleting() => "its cluster's infrastructure is being deleted",
-        None if links.lacks_infra_cluster && cluster.initialization().infrastructure_provisioned => {
-            "its cluster's infrastructure has been deleted"
-        }
-        _ => return None,
+    let message = if cluster.is_deleting() {
+        "its Cluster is being deleted"
+    } else if links.lacks_infra_cluster && cluster.initialization().infrastructure_provisioned {
+        "the object that its Cluster's infrastructureRef names has been deleted"
+    } else {
+        return None;
     };
     let awaited_only_owners = matches!(object.ready_reason(), None | Some("WaitingForCluster" | "WaitingForMachine"));
     let is_new = awaited_only_owners && object.provider_id().is_none() && Stamp::of(object).is_none();
@@ -194,7 +194,7 @@ fn unmet(awaited: Awaited, object: &Object, links: &Links) -> Option<Cause> {
     let reached = cluster.map(Object::initialization).unwrap_or_default();
     let (met, reason, message) = match awaited {
         Awaited::Cluster => (cluster.is_some(), "WaitingForCluster", "its Cluster is not there"),
-        Awaited::Machine => (machine.is_some(), "WaitingForMachine", "its Machine is not there"),
+        Awaited::Machine => (machine.is_some(), "WaitingForMachine", "its Machine is missing, or does not own it yet"),
         Awaited::ClusterInfrastructure => (
             reached.infrastructure_provisioned,
             "WaitingForClusterInfrastructureReady",
@@ -265,7 +265,7 @@ mod tests {
     }
 
     #[test]
-    fn a_new_machine_gets_no_finalizer_once_its_cluster_or_infra_cluster_is_leaving() {
+    fn a_new_machine_gets_no_finalizer_once_its_cluster_is_leaving_or_its_infra_cluster_has_gone() {
         let deleted = json!({"metadata": {"deletionTimestamp": "2030-01-01T00:00:00Z"}});
         let with = |infra_cluster: Option<&Value>| Links {
             infra_cluster: infra_cluster.cloned().map(Object::from),
@@ -273,7 +273,7 @@ mod tests {
             ..ready_links()
         };
         let new = json!({"metadata": {"finalizers": null}});
-        for leaving in [links(deleted.clone(), json!({})), with(Some(&deleted)), with(None)] {
+        for leaving in [links(deleted.clone(), json!({})), with(None)] {
             let decision = |patch| decide(&kind(Role::Machine), &object(patch), &leaving);
             let said =
                 |reason| applied(&new, &json!({"status": {"conditions": [{"type": "Ready", "reason": reason}]}}));
@@ -285,8 +285,8 @@ mod tests {
                 assert_eq!(decision(patch), Decision::Reconcile);
             }
         }
-        // The second is in a Cluster whose infrastructure is another provider's.
-        for staying in [with(Some(&json!({}))), ready_links()] {
+        // The last is in a Cluster whose infrastructure is another provider's.
+        for staying in [with(Some(&json!({}))), with(Some(&deleted)), ready_links()] {
             assert_eq!(decide(&kind(Role::Machine), &object(new.clone()), &staying), Decision::Reconcile);
         }
     }
