@@ -12,7 +12,8 @@ const TIME_TO_JOIN: SignedDuration = SignedDuration::from_mins(5);
 
 impl Reconcile for CloudStackMachineStateChecker {
     fn reconcile(pass: &mut Pass<Self>) -> Result<()> {
-        // It is ready then, or every healthy machine would show up in `plan`, `status` and the alerts.
+        // A checker that is off counts as ready, or every healthy machine would show up in `plan`, `status` and the
+        // alerts.
         if !pass.is_on(SETTING) {
             pass.mark_false(CONDITION, "Disabled", format!("the setting {SETTING} is off"));
             return Ok(());

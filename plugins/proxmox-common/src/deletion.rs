@@ -5,7 +5,7 @@ use crate::lookup::{self, Found};
 use crate::{Origin, VmHolder, cloning, power, record, tasks};
 use capwasm_sdk::prelude::*;
 
-/// False for a machine that can be deleted without a look at Proxmox, and so although its credentials are wrong.
+/// False for a machine that can be deleted without asking Proxmox, and therefore even if its credentials are wrong.
 pub fn needs_a_look<M: VmHolder>(pass: &Pass<M>, cluster_was_connected: bool) -> Result<bool> {
     Ok(record::may_have_a_vm(&pass.object) || (cluster_was_connected && record::may_have_forgotten(pass)?))
 }
@@ -26,7 +26,7 @@ pub fn dismantle<M: VmHolder>(
 ) -> Result<Remains> {
     let client = proxmox.as_ref();
     M::installation(&pass.object, proxmox)?;
-    // A download may take long, and serve other machines.
+    // Do not wait for a download, which may take long and may serve other machines.
     tasks::tracker(pass).task.take_if(|task| task.reason == tasks::DOWNLOADING);
     tasks::follow(pass, client)?;
     let (may_remove_files, left_alone) = match find(pass, proxmox)? {

@@ -33,7 +33,7 @@ pub fn list(client: &Client, node: &str, contents: &[&str]) -> Result<Vec<Volume
     Ok(volumes)
 }
 
-/// A machine and its cluster may both be at it, so the task belongs to neither.
+/// A machine and its cluster may both be removing the file, so the task is tracked in the cache and not on either.
 fn remove_one(client: &Client, node: &str, volume: &Volume) -> Result<()> {
     let step = format!("removing {} from {node}", volume.id);
     Tracker::cached(&cache::key(&[client.base_url(), &step]), |tracker| {

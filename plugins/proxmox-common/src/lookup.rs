@@ -25,7 +25,8 @@ pub enum Found {
     Hidden(Stop),
 }
 
-/// The machine's VM. For one that has never had any, `create` gets the installation, and whether the machine's ID is taken.
+/// The machine's VM. If the machine has never had one, this calls `create` with the installation, and with whether
+/// another guest has the machine's ID.
 pub fn find_or_create<M: VmHolder>(
     pass: &mut Pass<M>,
     proxmox: &M::Connection,
@@ -193,6 +194,8 @@ fn judge<M: VmHolder>(machine: &Object<M>, proxmox: &M::Connection, vm: Vm) -> R
     let marked = notes::judge(machine, &vm);
     // Others may be cloning a template, whatever it once was.
     let is_barred = vm.config.is_template() && !(marked == Marked::Own && M::asks_for_template(&machine.spec));
+    // The first arm that fits wins. A template is ruled out before its mark or UUID can make it the machine's, and a
+    // twin's VM before its UUID can. A VM that is still being made is waited for before it can be called another's.
     Ok(match marked {
         _ if is_barred && has_uuid => Found::Disputed(Stop::not_owned(&vm, "it is a template"), vm),
         Marked::Own if has_uuid => Found::Own(vm),
@@ -241,7 +244,7 @@ fn judge_half_made<M: VmHolder>(machine: &Object<M>, proxmox: &M::Connection, vm
     Found::Disputed(Stop::not_owned(&vm, why), vm)
 }
 
-/// A race in an upstream provider gives two machines one UUID. The VM is its namesake's.
+/// A race in an upstream provider can give two machines one UUID. The VM then belongs to the one whose name it has.
 fn belongs_to_a_twin<M: VmHolder>(machine: &Object<M>, vm: &Vm) -> Result<bool> {
     let Some(name) = vm.config.get("name").filter(|&name| name != machine.name()) else { return Ok(false) };
     let namesake = Api::<M>::local().cached().get(&name.to_lowercase())?;

@@ -73,15 +73,16 @@ impl<'a> ClusterStorage<'a> {
         Ok(self.client.storage_definitions()?.into_iter().find(|found| found.storage == self.id))
     }
 
-    /// Records the cluster, and defines the storage if there is none. The record stands only if that may have happened,
-    /// since an administrator who sees the refusal will make the storage by hand.
+    /// Records the cluster, and defines the storage if there is none. If Proxmox refuses that, the storage is not
+    /// recorded as the cluster's. An administrator may then make it by hand, and it must not be deleted with the
+    /// cluster.
     pub fn ensure(&self, pass: &mut Pass<ProxmoxCluster>, installation: &str) -> Result<()> {
         let (exists, mut record) = (self.definition()?.is_some(), Record::of(&pass.object));
         let settle = |cluster: &mut Subject| {
             cluster.spec.storage = StorageSpec { name: Some(self.id.clone()), path: Some(self.path.clone()) };
             cluster.record_installation(installation);
         };
-        // An earlier try that left no storage has made none.
+        // If an earlier try is on record and there is no storage, that try made none.
         if exists || record.made.remove(&self.id) {
             pass.update(|cluster| {
                 RECORD.note(cluster, &json!(record).to_string());

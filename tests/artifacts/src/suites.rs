@@ -11,7 +11,7 @@ use capwasm_artifacts::{BUILT, build, root, target_dir};
 use crate::runner::{Job, Load};
 
 const E2E: &str = "e2e";
-/// Beside that, the programs that start a control plane.
+/// The other programs that start a control plane, and so mostly wait.
 const WAITING: [&str; 3] = ["small", "store_parity", "testbed"];
 const SWEEPING: [&str; 2] = ["harness", "scenarios"];
 const TESTS_AT_ONCE: &str = "3";

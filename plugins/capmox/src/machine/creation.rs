@@ -13,7 +13,7 @@ use std::ops::ControlFlow;
 pub fn create(pass: &mut MachinePass, proxmox: &Connection, installation: &str, is_id_taken: bool) -> Result<Vm> {
     let (spec, client) = (pass.object.spec.clone(), &proxmox.client);
     validation::new_machine(&spec)?;
-    // An ID of the provider's own choosing gives way to a guest that was quicker.
+    // If another guest has taken an ID that the plugin chose, it chooses again. Only the user's own choice is an error.
     let taken_id = spec.vm_id().filter(|&id| is_id_taken && record::requested_id(&pass.object) != Some(id));
     // The upstream provider would take a namesake with that ID, so the ID is what its users need to hear about.
     let blame_id = |stop: Stop| match taken_id {

@@ -114,7 +114,8 @@ fn announce(pass: &mut MachinePass, vm: &Vm) -> Result<()> {
     if let (None, Some(uuid)) = (pass.object.provider_id(), vm.config.uuid()) {
         pass.set_provider_id(record::provider_id(&uuid));
     }
-    // No sooner, since on a machine without a provider ID it counts as the upstream provider's word for a VM.
+    // Set only now. On a machine without a provider ID, this field counts as proof that the upstream provider made the
+    // VM.
     pass.object.status.proxmox_node = Some(vm.node.clone());
     tasks::tracker(pass).finish();
     Ok(())

@@ -21,7 +21,7 @@ impl Stage {
         let (machine, is_stopped) = (&pass.object, state == power::STOPPED);
         let (is_marked, has_seed) = (notes::judge(machine, vm) == Marked::Own, seed::is_inserted(vm));
         let is_fresh = cloning::is_fresh(machine, vm);
-        // A clone of ours loses its template's drive there, so an empty one has held its seed.
+        // The plugin removes the template's drive from that slot of a clone, so an empty drive there has held a seed.
         if is_fresh || (is_marked && machine.provider_id().is_none() && !seed::is_drive_empty(vm)) {
             return Ok(match (is_stopped, has_seed && !is_fresh) {
                 (true, _) => Self::Unfinished,

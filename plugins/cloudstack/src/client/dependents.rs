@@ -27,7 +27,7 @@ impl Client {
         Ok(found.into_iter().flatten().next())
     }
 
-    /// What may not be listed may be there.
+    /// If the role may not list such things, one is assumed to be there.
     fn first<R: Record>(&self, what: &str, name: &'static str, filter: &str, id: &str) -> Result<Option<String>> {
         match self.list::<R>(self.scoped(name).with(filter, id).with("listall", true)) {
             Err(error) if error.is_forbidden() => {

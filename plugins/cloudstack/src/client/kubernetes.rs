@@ -44,8 +44,9 @@ impl Client {
         self.scoped("listKubernetesClusters").with("clustertype", EXTERNAL)
     }
 
-    /// With the service off its commands are unknown, which reads like wrong keys and would hold up every machine. It is
-    /// taken to be off if that is said both before and after the keys have worked.
+    /// If the Kubernetes service is off, CloudStack refuses its commands as it refuses wrong keys, and that would hold
+    /// up every machine. So the keys are tried on another command. If they work and the refusal repeats, the service is
+    /// off.
     fn only_entries(&self, list: impl Fn() -> Result<Vec<KubernetesCluster>>) -> Result<Vec<Entry>> {
         let mut listed = list();
         if listed.as_ref().is_err_and(Error::is_bad_signature) {

@@ -6,7 +6,7 @@ use crate::{family, names};
 use capwasm_sdk::{OwnerReference, prelude::*};
 use serde_json::Value;
 
-/// The status of owners and Clusters wakes nobody.
+/// A change to the status of an owner or a Cluster does not wake the failure domain, so it polls.
 const POLL_SECONDS: u32 = 5;
 
 // Stands for any kind that keeps a number of Machines.

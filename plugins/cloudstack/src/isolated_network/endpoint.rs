@@ -95,7 +95,8 @@ impl Balancer<'_> {
     }
 
     /// A network's first address becomes its source NAT address, which takes no rule unless the offering has conserve
-    /// mode. So another comes first. It is part of the network, as the one that the first VM would bring.
+    /// mode. So another address is acquired ahead of the endpoint's. It is released with the network, like the one that
+    /// CloudStack would have acquired for the first VM.
     fn provide_source_nat(&self, pass: &mut NetworkPass, endpoint: Option<&str>) -> Result<()> {
         let client = &self.site.client;
         if self.network.networkofferingconservemode != Some(false) || self.network.vpcid.given().is_some() {
@@ -218,7 +219,8 @@ impl Balancer<'_> {
             return Ok(false);
         }
         match self.site.client.firewall_rules_of_address(address) {
-            // An address that the provider has just acquired has none. Of the user's, nothing may be assumed.
+            // An address that the provider has just acquired has no rules. The user's own may have some, so there the
+            // error stands.
             Err(error) if error.is_forbidden() && address.has_tag(CREATED) => Ok(false),
             rules => Ok(rules?.iter().any(|rule| rule.covers_tcp(port))),
         }

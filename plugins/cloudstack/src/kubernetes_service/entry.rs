@@ -50,7 +50,8 @@ pub fn remove(pass: &mut ClusterPass) -> Result<()> {
     if HOME.subject(&pass.object).or(pass.object.status.cloud_stack_cluster_id.given()).is_some() {
         return delete(pass);
     }
-    // It may be from an older backup, so it looks. But credentials that have never worked do not hold it up.
+    // The cluster has no record of an entry, but may be from an older backup, so it looks for one. A lookup that fails,
+    // as with credentials that have never worked, does not hold the deletion up.
     let may_have_one = || find(pass).map_or_else(|stop| stop.reason == recognition::UNCLEAR, |found| found.is_some());
     if is_wanted(pass, &pass.object) && may_have_one() { delete(pass) } else { Ok(()) }
 }

@@ -50,7 +50,7 @@ fn add(
     Ok(())
 }
 
-/// Whoever has another entry could delete it together with its VMs.
+/// The entry of that ID, if it is this cluster's. The owner of any other could delete it together with the VMs in it.
 fn own_entry(identity: &Identity, site: &Site, id: &str) -> client::Result<Option<Entry>> {
     Ok(site.client.entry(id)?.filter(|entry| identity.matches(entry)))
 }

@@ -10,7 +10,7 @@ use capwasm_sdk::{prelude::*, tasks::DESTROYING};
 
 /// The reason of the upstream controller's Events.
 const REASON: &str = "Deleting";
-/// For roles that may not ask beforehand.
+/// Records that CloudStack refused to expunge, for a role that may not ask beforehand whether it would.
 const EXPUNGE_REFUSED: &str = "cloudstack.wasm.cluster.x-k8s.io/expunge-refused";
 
 pub fn vm(pass: &mut MachinePass) -> Result<()> {
@@ -116,7 +116,8 @@ fn find(pass: &mut MachinePass) -> Result<Option<(Site, Found)>> {
     by_name
 }
 
-/// Such a machine still looks for a VM, since it may be from an older backup, but bad credentials do not hold it up.
+/// Whether the machine cannot have asked for a VM, going by its records. Its deletion still looks for one, since the
+/// records may be from an older backup, but bad credentials do not hold it up.
 fn has_surely_not_asked(pass: &MachinePass) -> Result<bool> {
     let has_cluster = pass.try_infra_cluster::<CloudStackCluster>()?.is_some_and(|cluster| cluster.is_provisioned());
     Ok(record::was_never_made(&pass.object) || !record::may_have_vm(&pass.object) && !has_cluster)

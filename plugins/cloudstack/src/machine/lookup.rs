@@ -41,7 +41,8 @@ pub fn by_id(pass: &MachinePass, site: &Site, id: &str) -> Result<Found> {
     Ok(objection.map_or_else(|| Found::Own(Box::new(vm)), Found::Foreign))
 }
 
-/// The keys of the failure domain's account decide. An administrator's only add that account's destroyed VMs.
+/// Looks the VM up with the keys of the failure domain's account. Those may not show a destroyed VM, so if they were
+/// borrowed through an administrator, the administrator's keys are asked for that.
 fn listed(site: &Site, id: &str) -> Result<Option<Vm>> {
     let vm = site.client.vm(id)?;
     if vm.is_some() || !site.client.has_borrowed_keys() {

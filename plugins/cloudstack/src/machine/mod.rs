@@ -106,7 +106,7 @@ fn find(pass: &mut MachinePass, site: &Site) -> Result<Option<Vm>> {
     }
 }
 
-/// Another installation refuses the zone's ID.
+/// A refusal may only mean that this is another installation, which does not know the zone's ID. That is checked first.
 fn explain_refusal<T>(pass: &MachinePass, site: &Site, error: client::Error) -> Result<T> {
     if error.is_refusal() {
         origin::confirm_installation(&pass.object, site)?;
@@ -188,7 +188,8 @@ fn await_running(
     Err(Stop::waiting("InstanceNotRunning", format!("the VM is {}", vm.state)).after_seconds(seconds))
 }
 
-/// A management server that restarts drops its jobs. A VM that has ever run for this Machine was stopped by somebody.
+/// Whether the job that deploys the VM was lost, as when a management server restarts. That is ruled out if the VM has
+/// ever run for this Machine, because somebody has then stopped it.
 fn has_never_begun(pass: &MachinePass, machine: &Object<Machine>, vm: &Vm) -> bool {
     let since = pass.object.status.instance_state_last_updated.text().parse::<Timestamp>();
     !pass.object.is_provisioned()

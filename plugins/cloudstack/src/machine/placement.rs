@@ -41,7 +41,8 @@ fn choose(pass: &MachinePass, machine: &Object<Machine>) -> Result<String> {
     Ok(name.to_owned())
 }
 
-/// The lot depends only on names, so a machine that has lost its record looks for its VM where that was deployed.
+/// Chooses a failure domain by a hash. That depends only on names, so a machine that has lost its record looks for its
+/// VM in the failure domain where it was deployed.
 pub fn by_lot(pass: &MachinePass, cluster: &Object<CloudStackCluster>) -> Option<String> {
     let names = cluster.spec.failure_domains.iter().map(|entry| &entry.name);
     names.max_by_key(|name| Md5::digest(format!("{}/{name}", Mark::of(&pass.object)))).cloned()
@@ -103,7 +104,7 @@ fn check_listed(pass: &MachinePass, machine: &Object<Machine>, name: &str) -> Re
     }
     let is_leaving = Api::<CloudStackFailureDomain>::local().get(&family::domain_object_name(pass, name)?)?.is_some();
     let was_listed = is_leaving || machine.is_control_plane();
-    // Each replacement would name it again.
+    // If the name comes from a template, deleting the Machine is no use, since each replacement would name it again.
     let is_from_template = pass.object.spec.failure_domain_name.given().is_some()
         || machine.metadata.owner_references.iter().any(|owner| owner.kind == "MachineSet");
     let message =

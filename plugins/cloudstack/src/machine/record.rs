@@ -9,14 +9,16 @@ type InfraMachine = Object<CloudStackMachine>;
 
 /// `false`, `refused`, or the time of the last request that may have taken effect.
 const REQUESTED: Intent = Intent("cloudstack.wasm.cluster.x-k8s.io/vm-requested");
-/// The token that goes with the mark. The Machine's UID can be had again if this is lost, and this outlives a move.
+/// The token that goes with the mark, which is the UID that the Machine had at first. It is stored because a move
+/// changes that UID. If it is lost, the Machine's present UID stands in for it.
 const FIRST_UID: &str = "cloudstack.wasm.cluster.x-k8s.io/first-machine-uid";
 const NEVER: &str = "false";
 const REFUSED: &str = "refused";
 /// How long a busy server may hold a request before its VM is listed.
 const TIME_TO_APPEAR: SignedDuration = SignedDuration::from_mins(3);
 
-/// A label without the annotation leaves it open. That gives no right to any VM: it only means that one is looked for.
+/// A machine that has its failure domain's label but has lost the annotation may have asked for a VM. That only means
+/// that one is looked for, and gives the machine no right to any.
 pub fn may_have_vm(object: &InfraMachine) -> bool {
     let is_open = match REQUESTED.subject(object) {
         Some(state) => state != NEVER,

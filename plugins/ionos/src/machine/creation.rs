@@ -35,7 +35,7 @@ fn find_or_create(pass: &mut MachinePass, site: &Site, requests: &mut Requests) 
     let lookup::Namesakes { own, doubtful } = lookup::namesakes(pass, site)?;
     let mut own = own.into_iter();
     match (own.next(), own.next()) {
-        // Another try would leave another.
+        // A server without a NIC is left from a creation that failed. Trying again could leave more of them.
         (Some(server), None) if server.nics().is_empty() => {
             let message = format!("the creation of server {} failed half-way: delete it, or the Machine", server.id);
             Err(Stop::transient("ServerNameTaken", message))

@@ -120,8 +120,8 @@ fn successor<'a>(holders: &[&'a Nic], members: &[Object<IonosCloudMachine>]) -> 
     staying.max_by_key(|nic| member(nic).map(|member| (member.metadata.creation_timestamp, member.name())))
 }
 
-/// Leaving masters that hold each other's address would wait for each other. So their entries gather on the NIC with the
-/// greatest ID. Being a master, that one is not half gone.
+/// If masters that are being deleted hold each other's addresses, each would wait for the other. So they hand their
+/// entries to the NIC with the greatest ID. That one cannot be half deleted, because the cloud deletes no master.
 fn fellow_master<'a>(lan: &Lan, holders: &[&'a Nic], own_id: &str) -> Option<&'a Nic> {
     let is_master = |nic: &Nic| lan.properties.ip_failover.iter().any(|entry| entry.nic_uuid == nic.id);
     holders.iter().copied().filter(|nic| is_master(nic) && nic.id.as_str() > own_id).max_by_key(|nic| &nic.id)

@@ -23,7 +23,8 @@ pub fn visit(
 ) -> Result<()> {
     let is_polling = pass.object.status.current_request.as_ref().is_some_and(RequestRecord::is_pending);
     if !is_polling && (pass.object.provider_id().is_none() || pass.object.is_deleting()) {
-        // These passes need it anyway, and in a crowd most lose it. Let them do so before they have read anything.
+        // These passes will need the lock, and when many run at once most do not get it. Asking first saves their
+        // reads.
         lock_datacenter(&pass.object.spec.datacenter_id)?;
     }
     let infra_cluster = pass.infra_cluster()?;

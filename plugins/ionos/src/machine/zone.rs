@@ -42,7 +42,8 @@ pub fn assigned(pass: &MachinePass, site: &Site) -> Result<Option<Zone>> {
         let offered = Vec::from_iter(offered.iter().map(|zone| zone.name())).join(", ");
         Stop::invalid_spec("the Machine's spec.failureDomain", format!("the cluster has no {name:?}, only {offered}"))
     })?;
-    // A worker's was written by the user. A control plane picks one without knowing what its template allows.
+    // A conflict is an error only for a worker, whose failure domain the user wrote. A control plane picks one without
+    // knowing what its template allows.
     match pass.object.spec.availability_zone.fixed().filter(|fixed| *fixed != zone && !machine.is_control_plane()) {
         Some(fixed) => Err(Stop::invalid_spec(
             FIELD,

@@ -116,7 +116,8 @@ impl Claimant<'_> {
             adopt(self.data, &mut claim)?;
         }
         let wait = |claim: &Object<K>, why: &str| Stop::waiting(WAITING, format!("{} {} {why}", K::KIND, claim.name()));
-        // Indexes and hosts come round again, so the name proves nothing: that address is about to be freed.
+        // Indexes and hosts are reused, so a claim of this name may be an earlier machine's, about to give up its
+        // address.
         let is_ours = claim.metadata.owner_references.iter().any(|owner| owner.uid == self.data.metadata.uid);
         let is_in_use = is_ours && (self.data.spec.meta_data.is_some() || self.data.spec.network_data.is_some());
         if claim.is_deleting() && !is_in_use {

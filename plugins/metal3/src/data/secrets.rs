@@ -6,7 +6,8 @@ use capwasm_sdk::{Metadata, kinds::CLUSTER_NAME_LABEL, prelude::*};
 
 const TYPE: &str = "infrastructure.cluster.x-k8s.io/secret";
 
-/// One that is not yet recorded must be this data's own: an earlier machine's would hold addresses given up since.
+/// Whether the Secret exists. One that the data has not recorded yet must be owned by it, because a Secret left by an
+/// earlier machine would hold addresses that have been given up since.
 pub fn exists(data: &Object<Metal3Data>, name: &str, is_recorded: bool) -> Result<bool> {
     let secrets = Api::<Secret>::local();
     let Some(mut secret) = secrets.get(name)? else { return Ok(false) };

@@ -95,7 +95,7 @@ fn annotated_host(
         }
         None => return Ok(Some(host)),
     };
-    // Or the garbage collector would delete it with this machine.
+    // Drop any owner reference, or the garbage collector would delete the host with this machine.
     Api::local().update(&mut host, |host| host.metadata.remove_owner(&pass.object.as_owner()))?;
     if pass.object.provider_id().is_some() {
         return Err(lost(message));

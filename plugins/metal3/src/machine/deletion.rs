@@ -52,7 +52,7 @@ fn stop_host(pass: &mut MachinePass, host: &mut Host) -> Result<()> {
     template::follow(pass).and_then(|()| deprovision(pass, host)).map_err(failed)?;
     // After a move or a restore, a running host has no state until baremetal-operator has read the saved one.
     let awaits_status = host.status.state().is_empty() && host.annotation(HOST_STATUS).is_some();
-    // If that saw the host before a status was saved, it takes the host for a new one.
+    // If baremetal-operator saw the host before a status was saved, it takes the host for a new one, though it runs.
     let may_be_running = pass.object.provider_id().is_some() && host.status.is_unexamined();
     if awaits_status || may_be_running || !host.status.is_at_rest() {
         return Err(host::awaited(host, "Deleting"));

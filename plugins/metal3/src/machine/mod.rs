@@ -64,7 +64,8 @@ impl Reconcile for Metal3Machine {
     }
 }
 
-/// A machine that stayed ready meanwhile could make a scale-down take a healthy one in its place.
+/// A machine whose host is being deleted or wiped must not stay ready, or a scale-down could remove a healthy one
+/// instead.
 fn refuse_if_it_is_going(host: &Host) -> Result<()> {
     if host.is_deleting() {
         return Err(Stop::waiting("BareMetalHostDeleted", format!("BareMetalHost {} is being deleted", host.name())));

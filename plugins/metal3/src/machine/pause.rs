@@ -26,8 +26,8 @@ pub fn follow_cluster(pass: &MachinePass) -> Result<()> {
     }
 }
 
-/// A host that moved before it was paused would arrive without its status, and be installed again. So a machine with a
-/// host holds clusterctl back until now.
+/// Lets clusterctl go on, now that the host is paused. A host that moved before then would arrive without its status,
+/// and be installed again.
 pub fn unblock_move(pass: &mut MachinePass) -> Result<()> {
     if !pass.try_cluster()?.is_some_and(|cluster| cluster.spec.paused) {
         return Ok(());

@@ -97,7 +97,8 @@ impl Client {
     /// Like [`Client::ask`], but `None` if the node that the request is for does not answer.
     fn ask_node(&self, path: &str, parameters: &[(&str, &str)]) -> Result<Option<Reply>> {
         match self.ask(path, parameters) {
-            // The endpoint waits for a silent node for as long as the host waits for the endpoint.
+            // The endpoint forwards the request and waits for the node, so a silent node shows as a timeout of the
+            // endpoint.
             Err(error) if error.is_unanswered() => Ok(None),
             reply => Ok(Some(reply?).filter(|reply| !reply.is_node_unreachable())),
         }

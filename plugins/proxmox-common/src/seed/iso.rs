@@ -66,7 +66,7 @@ pub fn build(label: &str, files: &[(&str, &[u8])]) -> Vec<u8> {
     image
 }
 
-/// 8.4 and 8.5.
+/// A primary or supplementary volume descriptor (sections 8.4 and 8.5).
 fn volume_descriptor(tree: Tree, label: &str, sectors: usize) -> Vec<u8> {
     const PATH_TABLE_BYTES: usize = 10;
     let mut descriptor = vec![0; SECTOR];
@@ -97,7 +97,7 @@ fn directory_record(tree: Tree, name: u8) -> Vec<u8> {
     record(&[name], tree.directory_sector(), SECTOR, IS_DIRECTORY)
 }
 
-/// 9.1.
+/// A directory record (section 9.1).
 fn record(name: &[u8], sector: usize, size: usize, flags: u8) -> Vec<u8> {
     let place = [both_orders(sector), both_orders(size)].concat();
     let mut record =

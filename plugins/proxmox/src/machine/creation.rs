@@ -32,7 +32,7 @@ pub fn create(pass: &mut MachinePass, proxmox: &Connection, installation: &str, 
     }
 
     if pass.object.spec.vm_id().is_some() || record::requested_id(&pass.object).is_some() {
-        // That of an earlier attempt names the MAC addresses of a VM that has gone.
+        // The seed of an earlier attempt has the MAC addresses of a VM that has gone.
         seed::remove_file(&pass.object, proxmox, &placement.node)?;
     }
     // Chosen only now, since nothing holds an ID while an image downloads.

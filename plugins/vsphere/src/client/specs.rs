@@ -139,7 +139,7 @@ impl Configuration<'_> {
             .with_all(self.cpu_allocation.to_element("cpuAllocation"))
             .with_all(self.memory_allocation.to_element("memoryAllocation"))
             .with_all(options(&self.extra_config))
-            // Or cloud-init would prefer the OVF environment to guestinfo.
+            // Without this, cloud-init would prefer the OVF environment to guestinfo.
             .field("vAppConfigRemoved", true)
             .fields("memoryReservationLockedToMax", self.reserves_all_memory.then_some(true))
             .fields("nestedHVEnabled", self.nested_hypervisor)

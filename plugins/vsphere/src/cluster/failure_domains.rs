@@ -28,7 +28,7 @@ pub fn report(pass: &mut ClusterPass) -> Result<()> {
     } else {
         pass.mark_false(FAILURE_DOMAINS_READY, "NotReady", &message);
     }
-    // Core would put the first machines wherever had reported by then.
+    // A new cluster waits until every zone has been checked, or core would put its first machines into the quickest.
     if !pass.object.is_provisioned() && others.iter().any(|zone| zone.status.ready.is_none()) {
         return Err(Stop::waiting("WaitingForFailureDomains", message));
     }

@@ -65,7 +65,7 @@ fn remaining_vm(pass: &ClusterPass) -> Result<Option<String>> {
         !is_copy && vm.annotation(CLUSTER_RECORD).is_none_or(|recorded| recorded == record)
     };
     let members = || Api::<Member>::local().of_kind(VSphereVM::API_VERSION, VSphereVM::KIND);
-    // Only "none" needs to be certain.
+    // The cache may lag, so only its answer "none" is confirmed by a live list.
     for vms in [members().cached(), members()] {
         if let Some(vm) = vms.list(&selector)?.into_iter().rfind(is_own) {
             return Ok(Some(vm.metadata.name));

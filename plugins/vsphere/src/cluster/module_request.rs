@@ -61,7 +61,7 @@ pub fn recover(pass: &mut ClusterPass, vcenter: &VCenter) -> Result<()> {
     conclude(pass, request, module)
 }
 
-/// Or the module that another cluster is just making could be taken for a lost one.
+/// Without this lock, a module that another cluster is just making could be taken for this cluster's lost one.
 fn lock(vcenter: &VCenter) -> Result<()> {
     lock::acquire(&format!("cluster modules in {}", vcenter.url()))
 }

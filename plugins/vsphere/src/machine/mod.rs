@@ -42,7 +42,8 @@ impl Reconcile for VSphereMachine {
     }
 }
 
-/// Only a VSphereVM can destroy the VM, and a deletion makes no object, since a terminating namespace takes none.
+/// Only a VSphereVM can destroy the VM. A deletion does not make a missing one again, since a terminating namespace
+/// accepts no new object, so all that it can do is to warn.
 fn warn_of_unaccounted_vm(pass: &Pass<VSphereMachine>) {
     let saw_it_go = pass.object.condition(PROVISIONED).is_some_and(|condition| condition.reason == "Deleting");
     if let Some(uuid) = pass.object.spec.bios_uuid().filter(|_| !saw_it_go) {

@@ -10,7 +10,8 @@ const DEFAULT_SOFT_TIMEOUT_SECONDS: i32 = 300;
 const POLL_SECONDS: u32 = 3;
 const IN_PROGRESS: &str = "InProgress";
 
-/// `Ok` means that vCenter has no VM of its own. It holds one that has its name or an ID, and was left alone.
+/// `Ok` means that the object has no VM any more. It holds any other VM that has the object's name or one of its IDs,
+/// and was left alone.
 pub fn destroy(pass: &mut VmPass, vcenter: &VCenter) -> error::Result<Option<Box<Vm>>> {
     let earlier = tasks::follow(pass, vcenter)?;
     if has_left_nothing(pass, vcenter, earlier)? {

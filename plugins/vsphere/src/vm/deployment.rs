@@ -43,7 +43,7 @@ pub fn deploy(pass: &mut VmPass, vcenter: &VCenter, item: &str) -> Result<()> {
         Deployment::Made(vm) if vm.is_vm() => pass.object.status.vm_ref = Some(vm.to_string()),
         Deployment::Made(other) => return vapp::remove(pass, vcenter, &other).and_then(|()| vapp::check_record(pass)),
         Deployment::Failed(error) => {
-            // Otherwise it may have failed because an earlier request has taken the name.
+            // A repeated request may have failed only because the first has taken the name, so the record stays then.
             if is_first {
                 record::note_clone_failure(pass)?;
             }

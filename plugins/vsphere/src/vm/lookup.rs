@@ -33,7 +33,7 @@ pub fn find(pass: &mut VmPass, vcenter: &VCenter, bios_uuid: Option<&str>) -> Re
             // One of them may have ended since the first search.
             lookup = search(pass, vcenter, None)?;
         }
-        // A deletion has no request to go by if the library item is gone too.
+        // If the library item is gone too, a deletion cannot tell whether it was an OVF package, so it reads the notes.
         let is_unknown = pass.object.is_deleting() && pass.object.spec.vm.content_library.is_some();
         if !matches!(lookup, Lookup::Found(_)) && request.map_or(is_unknown, |request| !request.source.is_vm()) {
             match by_notes(pass, vcenter)? {
@@ -53,11 +53,12 @@ pub fn find(pass: &mut VmPass, vcenter: &VCenter, bios_uuid: Option<&str>) -> Re
     Ok(lookup)
 }
 
-/// The record and the status may both have been edited away, so a deletion looks for running clones without either.
+/// The clone request to wait for. Its record and the status may both have been edited away, so a deletion assumes that
+/// there was one, and looks for running clones of the template.
 fn clone_requested(pass: &VmPass, vcenter: &VCenter) -> Result<Option<record::CloneRequested>> {
     let (object, recorded) = (&pass.object, record::clone_requested(&pass.object));
     let Some(deleted) = object.metadata.deletion_timestamp.filter(|_| recorded.is_none()) else { return Ok(recorded) };
-    // Only a sign of a request is worth the wait for it to arrive.
+    // If the status shows that a request was sent, it may still be on its way. Otherwise there is no need to wait.
     let at = if object.status.clone_mode.is_some() { deleted } else { Timestamp::UNIX_EPOCH };
     let source = inventory::source(&object.spec.vm, vcenter).and_then(|source| match source {
         Source::Template(template) => Ok(template.object),
@@ -86,7 +87,8 @@ pub fn is_in(pass: &VmPass, vcenter: &VCenter) -> Result<bool> {
 /// A task does not say which VM it is making, so any clone of the template may be the one whose answer was lost. The
 /// set only shrinks, so a template that is never idle does not hold this up for ever.
 fn await_possible_clones(pass: &mut VmPass, vcenter: &VCenter, request: &record::CloneRequested) -> Result<()> {
-    // vCenter refuses a second clone for its name, but nothing would clear up after a deletion that ended too soon.
+    // A deletion waits longer. A repeated clone is harmless, since vCenter refuses its name, but nothing would remove a
+    // clone that arrived after the deletion had ended.
     let margin = if request.source.is_vm() { MAX_PASS_SECONDS } else { DEPLOYMENT_START_SECONDS };
     let grace = REQUEST_TRANSIT_SECONDS + if pass.object.is_deleting() { margin } else { 0 };
     if system::now().duration_since(request.at).as_secs().abs() < grace {
@@ -104,6 +106,8 @@ fn await_possible_clones(pass: &mut VmPass, vcenter: &VCenter, request: &record:
     Err(tasks::wait_for(pass, Operation::Clone).into())
 }
 
+/// Tries the recorded reference, the BIOS UUID and the instance UUID, in that order. The name proves least, so it comes
+/// last, and can find the VM only for an object that has no BIOS UUID yet.
 fn search(pass: &mut VmPass, vcenter: &VCenter, bios_uuid: Option<&str>) -> Result<Lookup> {
     let referenced = by_reference(pass, vcenter)?;
     let is_same = |vm: &Vm| {
@@ -148,7 +152,8 @@ pub fn not_found(bios_uuid: &str) -> Stop {
 fn judged(pass: &mut VmPass, vm: Vm, bios_uuid: Option<&str>) -> Result<Lookup> {
     match ownership::judge(pass, &vm)? {
         Ownership::Refused(stop) => Ok(Lookup::Foreign(stop, Box::new(vm))),
-        // The host blocks a second object with the same ID, and gets that chance before the VM is touched.
+        // Store the ID and end the pass, so that the host can block a second object with that ID before the VM is
+        // touched.
         Ownership::Likely if bios_uuid.is_none() => {
             record::note_bios_uuid(pass, &vm)?;
             Err(Stop::waiting("NotProvisioned", format!("taking over VM {}", vm.name)).after_seconds(1).into())
@@ -157,7 +162,7 @@ fn judged(pass: &mut VmPass, vm: Vm, bios_uuid: Option<&str>) -> Result<Lookup> 
     }
 }
 
-/// One call in place of two, and it also sees a VM that a storage outage hides from searches.
+/// Reading by reference saves the call for a search, and also finds a VM that a storage outage hides from searches.
 fn by_reference(pass: &VmPass, vcenter: &VCenter) -> Result<Option<Vm>> {
     let reference = pass.object.status.vm_ref.as_deref().and_then(Ref::parse);
     read(pass, vcenter, reference.filter(Ref::is_vm))

@@ -112,9 +112,9 @@ fn find_or_clone(pass: &mut VmPass, vcenter: &VCenter, bios_uuid: Option<&str>) 
 fn network_devices(pass: &mut VmPass, vm: &Vm, claimed: Option<Claimed>) -> Result<Option<Vec<NetworkDevice>>> {
     let devices = &pass.object.spec.vm.network.devices;
     match claimed {
-        // A guest that is booting has read its settings, although the BIOS UUID is not stored yet.
+        // Only while the VM is off: a guest that is booting has read its settings, even if no BIOS UUID is stored yet.
         Some(claimed) if vm.power == Power::Off => claimed.into_devices(pass).map(Some),
-        // Spares nearly every pass the parsing of YAML.
+        // Without pools there is nothing to look up in the VM's metadata, which saves parsing it.
         _ if devices.iter().all(|device| device.addresses_from_pools.is_empty()) => Ok(Some(devices.clone())),
         _ => match metadata::stored(&vm.extra_config) {
             Some(stored) => addresses::keep(pass, &metadata::addresses(&stored)),

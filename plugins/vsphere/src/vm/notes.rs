@@ -57,7 +57,7 @@ pub fn write(object: &Object<VSphereVM>, data: &Bootstrap) -> String {
     format!("{MARK_KEY}={mark}\n{TOKEN_KEY}={token}\n{BOOTSTRAP_KEY}={}\n{TIME_KEY}={now:.0}", digest(token, data))
 }
 
-/// The token keeps it from showing which VMs have the same data.
+/// A digest of the bootstrap data. It is salted with the token, so that it does not show which VMs have the same data.
 fn digest(token: &str, data: &Bootstrap) -> String {
     let entries = bootstrap::extra_config(data);
     cache::key(&Vec::from_iter(entries.iter().map(|(_, value)| value.as_str()).chain([token])))

@@ -34,6 +34,7 @@ fn marked(object: &Object<VSphereVM>, vm: &Vm) -> Marked {
 pub fn judge(pass: &VmPass, vm: &Vm) -> Result<Ownership> {
     let (object, name) = (&pass.object, format!("VM {}", vm.name));
     let refused = |why: &str| Ok(Ownership::Refused(Stop::not_owned(&name, why)));
+    // A template is refused whatever its mark says, since other machines may be cloned from it.
     match marked(object, vm) {
         _ if vm.is_template => refused("it is a template"),
         Marked::Other(holder) => Ok(Ownership::Refused(Stop::marked_for(&name, &holder))),
@@ -55,7 +56,8 @@ fn is_tied(object: &Object<VSphereVM>, vm: &Vm) -> bool {
     object.status.vm_ref == Some(vm.object.to_string()) || object.metadata.uid.eq_ignore_ascii_case(&vm.instance_uuid)
 }
 
-/// A reference alone may be another vCenter's.
+/// The VSphereVM that holds this VM. It must have one of the VM's UUIDs too, since another vCenter may use the same
+/// reference for another VM.
 fn holder(vm: &Vm) -> Result<Option<Mark>> {
     for other in Api::<VSphereVM>::local().in_namespace("*").cached().scan("")? {
         let other = other?;

@@ -105,7 +105,7 @@ pub fn run(
     Ok(follow(pass, vcenter).map(drop)?)
 }
 
-/// `Ok` means that no task is under way. It holds the one that has just ended.
+/// `Ok` means that no task is under way. It holds the task that has just ended, if there is one.
 pub fn follow(pass: &mut VmPass, vcenter: &VCenter) -> error::Result<Option<Task>> {
     let Some(recorded) = &pass.object.status.task_ref else { return Ok(None) };
     let task = vcenter.task(recorded)?;
@@ -149,7 +149,7 @@ pub fn finish(pass: &mut VmPass) {
     (pass.object.status.failed_task, pass.object.status.retry_after) = (None, None);
 }
 
-/// vCenter has refused a clone for its name. A time to try again without a task stands for that.
+/// Records that vCenter refused a clone because its name is taken, by setting `retry_after` without `failed_task`.
 pub fn note_name_in_use(pass: &mut VmPass) {
     track(pass, Tracker::finish);
     pass.object.status.retry_after = system::now().checked_add(NAME_RETRY).ok();

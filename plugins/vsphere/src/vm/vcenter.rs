@@ -32,7 +32,7 @@ fn attempt<T>(
         let is_silent = vcenter.answered() == Some(false);
         *is_misdirected =
             matches!(error, Error::OtherInstallation(_)) || is_silent && stop.cause != Cause::CredentialsRejected;
-        // The SDK's own steps, such as claims, give an outage of the API server no type.
+        // The SDK reports an outage of the API server only by this reason. Such an outage says nothing about the VM.
         if !is_silent && stop.reason != "ApiServerUnavailable" {
             pass.mark_false(PROVISIONED, &stop.reason, &stop.message);
         }
@@ -55,7 +55,7 @@ pub fn address(spec: &CloneSpec) -> Override {
 /// Takes the server that the machine or the cluster now names, if that is the same vCenter. Any other would truthfully
 /// say that it has no such VM.
 fn follow(pass: &mut VmPass, cluster: &Object<VSphereCluster>) -> Result<bool> {
-    // Until then, its machine passes on the whole spec.
+    // While there can be no VM, the machine copies its whole spec to this object, with any new address.
     if !may_exist(&pass.object) {
         return Ok(false);
     }

@@ -24,7 +24,7 @@ impl Reconcile for VSphereDeploymentZone {
     }
 
     fn delete(pass: &mut ZonePass) -> Result<()> {
-        // Only "none" needs to be certain.
+        // The cache may lag, so only its answer "none" is confirmed by a live list.
         for machines in [Api::local().cached(), Api::local()] {
             if let Some(machine) = first_machine(pass.object.name(), machines)? {
                 return Err(Stop::waiting("Deleting", format!("Machine {machine} is still in it")));
@@ -42,7 +42,8 @@ fn read_failure_domain(pass: &mut ZonePass) -> Result<Placement> {
     Placement::of_zone(pass.object.clone()).inspect_err(|stop| {
         if stop.cause != Cause::Transient {
             pass.mark_false(FAILURE_DOMAIN_VALIDATED, "ValidationFailed", &stop.message);
-            // One that has yet to be applied should still hold up the clusters that wait for this zone.
+            // A failure domain that has yet to be applied leaves `ready` unset, so that new clusters go on waiting for
+            // this zone.
             let ready = &mut pass.object.status.ready;
             *ready = (ready.is_some() || stop.cause == Cause::Permanent).then_some(false);
         }

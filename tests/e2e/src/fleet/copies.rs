@@ -65,9 +65,9 @@ pub async fn wait_until_blocked(kube: &Kube, census: &Census, reason: &str) -> R
     .await
 }
 
-/// Deletes a copy's namespace, and waits until it is gone. All but core's own objects go by themselves. `abandon` ends
-/// the Machines, and core never finishes with a MachineSet whose owner went first. Nor does Metal3's address manager with
-/// a claim whose pool did.
+/// Deletes a copy's namespace, and waits until it is gone. The providers' objects must go by themselves, and `abandon`
+/// ends the Machines. Two kinds have their finalizers removed here, because their controllers never finish with them: a
+/// MachineSet whose owner went first, and an IPClaim whose pool did.
 pub async fn delete(management: &Management, census: &Census, namespace: &str) -> Result<()> {
     let kube = management.kube.in_namespace(namespace);
     kube.delete("Namespace", namespace).await?;

@@ -46,7 +46,7 @@ impl Replica {
         Ok(())
     }
 
-    /// Only then does it mean something that nothing has changed.
+    /// Call this before checking that nothing has changed, which proves nothing until the host has looked.
     pub async fn wait_until_it_has_seen_everything(&self) -> Result<()> {
         wait::until("the host to have reconciled every object", || async {
             let metrics = self.get(&self.metrics, "metrics").await?;

@@ -62,7 +62,7 @@ pub(super) fn client_config(port: u16, path: &str, authority: &Identity) -> Valu
     json!({"url": format!("https://127.0.0.1:{port}{path}"), "caBundle": BASE64_STANDARD.encode(&authority.certificate)})
 }
 
-/// They are most of a CRD's bytes, and so of what it costs the API server and everybody who watches CRDs.
+/// Descriptions are most of a CRD's bytes, which cost the API server and everybody who watches CRDs.
 fn drop_descriptions(value: &mut Value) {
     match value {
         Value::Object(fields) => {

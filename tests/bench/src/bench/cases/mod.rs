@@ -29,7 +29,7 @@ pub struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// One that neither keeps machines waiting for long nor runs out of room, so that the time is the controller's.
+    /// A cloud that neither keeps machines waiting nor runs out of room, so that the time measured is the controller's.
     async fn quick_cloud(&self, stage: &Stage, provider: &str) -> Result<Cloud> {
         let actions = match provider {
             "metal3" => return Cloud::with_hosts(&stage.plane, self.options.hosts).await,

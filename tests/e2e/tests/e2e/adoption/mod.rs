@@ -221,7 +221,7 @@ async fn a_fleet_is_adopted_guarded_against_upstreams_return_and_handed_back() -
     })
     .await?;
 
-    // A rehearsal needs nothing of the host.
+    // A dry run works before the host is installed.
     kube.delete(CRD, "wasmproviders.wasm.cluster.x-k8s.io").await?;
     kube.wait_until_gone(CRD, "wasmproviders.wasm.cluster.x-k8s.io").await?;
     let Answer { grant, plan } = UPSTREAM.adopt(kube, &["--dry-run", "--host-namespace=absent"]).await?;

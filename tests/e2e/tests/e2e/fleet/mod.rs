@@ -1,6 +1,6 @@
-//! The moments at which a provider could destroy a fleet. One cluster on each provider, created by the steps on its
-//! page, goes through them in turn by the commands in docs/moving.md and docs/upgrading.md. After each step nothing may
-//! have been touched.
+//! Upgrades, moves, restores and the other moments at which a provider could destroy a fleet. One cluster on each
+//! provider is created by the steps on its page, and goes through them in turn by the commands in docs/moving.md and
+//! docs/upgrading.md. No step may change a server.
 
 mod copying;
 mod drill;

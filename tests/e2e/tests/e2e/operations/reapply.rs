@@ -122,7 +122,7 @@ impl Subject<'_> {
             .then(|| format!("{} {}\n  was {before}\n  is  {after}", self.kind(version), manifest["spec"])))
     }
 
-    /// Tries the seed in each version, and beside it each field of the spec, filled as far as is taken.
+    /// Tries the seed in each version, and then with each field of the spec added, as far as the API server accepts it.
     async fn drifts(&mut self, seed: &Value, inner: &str) -> Result<(Vec<String>, usize)> {
         let (crd, mut drifts, mut fields) = (self.crd, Vec::new(), 0);
         for version in items(&crd["spec"]["versions"]) {

@@ -1,4 +1,4 @@
-//! `capwasm status` with the toy: a good night, a bad one, the bundle, and a host that has died.
+//! `capwasm status` with the toy: a healthy fleet, one with faults, the bundle, and a host that has died.
 
 use std::os::unix::fs::PermissionsExt;
 

@@ -33,7 +33,7 @@ async fn zone(site: &Site, zone: &str) -> Result<[Value; 2]> {
     Ok([object("VSphereFailureDomain", domain), object("VSphereDeploymentZone", deployment)])
 }
 
-/// The testbed has no etcd member for the control plane to ask, and it grows only if it need not.
+/// A control plane asks its etcd members before it grows, unless etcd is external. The testbed runs none to ask.
 fn use_external_etcd(control_plane: &mut Value) -> Result<[Value; 2]> {
     let external =
         json!({"endpoints": ["https://127.0.0.1:2379"], "caFile": "/ca", "certFile": "/cert", "keyFile": "/key"});
