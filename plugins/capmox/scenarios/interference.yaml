@@ -1,5 +1,5 @@
 version: 1
-description: A machine gets past a stolen ID, failed tasks and an early start, and its seed and claim go although its VM, its ID and a label went first.
+description: A machine recovers from a stolen ID, failed tasks and an early start. Its seed and claim are deleted even if its VM, its ID and a label were removed first.
 include: [shared/base.yaml]
 steps:
   - stop: kubelet

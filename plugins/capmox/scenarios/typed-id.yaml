@@ -1,5 +1,5 @@
 version: 1
-description: With shared credentials, an ID and a name take no VM but a stopped one whose node upstream recorded. A UUID needs no status.
+description: With shared credentials, a machine takes a VM by its ID and name only if the VM is stopped and upstream recorded its node. A UUID is enough by itself.
 include: [shared/base.yaml]
 variables: {UUID: 7d4f2a90-1c3b-4e5d-8f60-00000000000}
 skip: {conformance: three of its machines never become ready}

@@ -1,6 +1,6 @@
 # A quick sweep tries each sort of call in the first scenario that makes it, so the smallest ones are named to come first.
 version: 1
-description: A machine records its way from no bootstrap data to deletion in the events that people know.
+description: A machine records the same Events as with upstream, from waiting for bootstrap data to its deletion.
 include: [shared/cloud.yaml]
 steps:
   - load: shared/plain-cluster.yaml

@@ -1,5 +1,5 @@
 version: 1
-description: Of two clusters whose networks would have one object, the second is refused and touches nothing.
+description: If two clusters' CloudStackIsolatedNetworks would have the same name, the second cluster is refused and touches nothing.
 include: [shared/cloud.yaml]
 skip: {conformance: Other scenarios make the same resources.}
 steps:

@@ -1,5 +1,5 @@
 version: 1
-description: A machine whose request version 0.1.0 recorded gets its unmarked VM, which is not changed, and the cluster keeps its tag.
+description: A machine finds the unmarked VM that version 0.1.0 deployed for it, and changes nothing. The cluster keeps its tag.
 include: [shared/cloud.yaml]
 skip: {conformance: Other scenarios make the same resources.}
 steps:

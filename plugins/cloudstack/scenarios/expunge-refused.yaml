@@ -1,5 +1,5 @@
 version: 1
-description: A role that may not expunge, although users may, still has its VM destroyed.
+description: A VM is still destroyed if CloudStack lets users expunge, but the account's role does not.
 include: [shared/cloud.yaml]
 skip: {conformance: Other scenarios make the same resources.}
 steps:

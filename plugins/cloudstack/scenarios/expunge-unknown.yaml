@@ -1,5 +1,5 @@
 version: 1
-description: A user who may neither expunge nor ask whether users may still has the VM destroyed.
+description: A VM is still destroyed if the user may not expunge, and may not ask whether that is allowed.
 include: [shared/cloud.yaml]
 skip: {conformance: Only CloudStack expunges the VM.}
 steps:

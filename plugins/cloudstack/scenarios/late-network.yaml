@@ -1,5 +1,5 @@
 version: 1
-description: After a request for a network got no reply, the user's namesake stays the user's, and the late twin is deleted.
+description: If a request for a network gets no reply, the user's network of that name is left alone, and a duplicate that arrives late is deleted.
 include: [shared/cloud.yaml]
 skip: {conformance: Other scenarios make the same resources.}
 steps:

@@ -1,5 +1,5 @@
 version: 1
-description: A server without a mark is the machine's if its recorded request made it, and its boot volume goes even without it.
+description: A server without a mark is the machine's if its recorded request made it. Its boot volume is deleted even if the server went first.
 include: [shared/variation.yaml]
 steps:
   - action: {name: add-lan, body: {name: lan-default-c1, inherited: true}}

@@ -1,5 +1,5 @@
 version: 1
-description: The endpoint moves to the newest remaining member before a server goes, and its entry with the last.
+description: Before a server is deleted, the endpoint's address moves to the newest one that stays. The failover entry goes with the last server.
 include: [shared/setup.yaml]
 steps:
   - load: shared/reserving-cluster.yaml

@@ -1,5 +1,5 @@
 version: 1
-description: A token that was rejected once is held no longer when the cloud lets it in, though another error lasts.
+description: Once the cloud accepts a token that it had rejected, calls go on, even if they then fail for another reason.
 include: [shared/variation.yaml]
 steps:
   - reply: {when: {method: POST}, times: 40, status: 503}

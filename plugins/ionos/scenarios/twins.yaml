@@ -1,5 +1,5 @@
 version: 1
-description: A twin is removed, whether it comes before the provider ID, after it, or just before deletion.
+description: A duplicate server is removed, whether it appears before the provider ID is set, after that, or just before deletion.
 include: [shared/variation.yaml]
 steps:
   - action: {name: add-lan, body: {name: lan-default-c1, inherited: true}}

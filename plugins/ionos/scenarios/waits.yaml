@@ -1,5 +1,5 @@
 version: 1
-description: A machine makes no server until its cluster, its bootstrap data and a clean status allow it.
+description: A machine makes no server until its cluster is ready, it has bootstrap data, and its status records no failure.
 include: [shared/variation.yaml]
 steps:
   - load: {file: shared/cluster.yaml, patch: {IonosCloudCluster: {spec: {credentialsRef: {name: late}}}}}

@@ -1,5 +1,5 @@
 version: 1
-description: A running host gets a saved status after a backup without a pause, and under somebody else's pause, so it is not installed again.
+description: A running host is not installed again after a backup that was taken without a pause, or while somebody else had paused it.
 include: [shared/one-machine.yaml]
 steps:
   - settle

@@ -1,5 +1,5 @@
 version: 1
-description: Machines that lose their VM's ID while it is being made get no second VM, and take the first with them.
+description: Machines that lose their VM's ID while it is being made get no second VM, and destroy the first when they are deleted.
 include: [shared/base.yaml]
 steps:
   - action: {name: plan-tasks, body: {type: qmcreate, seconds: 60}}

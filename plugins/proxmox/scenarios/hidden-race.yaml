@@ -1,5 +1,5 @@
 version: 1
-description: A token that is limited to a pool gets past a rival that it cannot see, but never takes its own VM for gone.
+description: With a token that is limited to a pool, a machine chooses another ID if a VM that it cannot see took the first, and never takes its own VM for gone.
 include: [shared/base.yaml]
 steps:
   - action: {name: steal-ids, body: {count: 1}}

@@ -1,5 +1,5 @@
 version: 1
-description: A machine gets over a VM that is started too early or removed unstarted, and over losing all it has stored.
+description: A machine recovers if its VM is started too early, if its VM is removed before it has run, and if it loses all its records.
 include: [shared/base.yaml]
 steps:
   - action: {name: plan-tasks, body: {type: imgcopy, failures: 2}}

@@ -1,5 +1,5 @@
 version: 1
-description: A pool's token gets a tagged VM past a hung node, storages that do not suit, a failed check and a resize that times out.
+description: With a token that is limited to a pool, a tagged VM is made despite a hung node, unsuitable storages, a failed check and a resize that times out.
 include: [shared/base.yaml]
 skip: {earlyDeletion: the hung node would rightly hold up the removal of files}
 steps:

@@ -1,5 +1,5 @@
 version: 1
-description: A machine whose guest has its address at once costs so many writes and calls, and no more.
+description: Creating a machine whose guest has its address at once takes no more than the writes and calls listed here.
 include: [shared/vcenter.yaml]
 skip: {conformance: Smaller scenarios make the same resources.}
 steps:

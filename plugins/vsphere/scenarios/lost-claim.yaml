@@ -1,5 +1,5 @@
 version: 1
-description: A pool without a gateway leaves the spec's. A running VM whose claim is lost gets no other address, and says so.
+description: If a pool has no gateway, the spec's is kept. A running VM whose claim is lost gets no other address, and says so.
 include: [shared/vcenter.yaml]
 ipam:
   nodes: {first: 198.51.100.10, size: 5, prefix: 24}

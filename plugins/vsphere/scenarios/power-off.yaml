@@ -1,5 +1,5 @@
 version: 1
-description: A guest is asked to shut down where the mode says so, and only trySoft loses patience.
+description: A guest is asked to shut down if powerOffMode says so, and only trySoft cuts the power after a timeout.
 include: [shared/vcenter.yaml]
 skip: {conformance: a deaf guest would hold up its deletions}
 steps:

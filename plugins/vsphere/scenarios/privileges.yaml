@@ -1,5 +1,5 @@
 version: 1
-description: The simulator's account has the documented privileges and no others. One that is taken away is named, and its return is enough.
+description: The documented privileges are enough. One that is taken away is named, and the machine goes on once it is back.
 include: [shared/vcenter.yaml]
 steps:
   - action: {name: change-vm, body: {name: "${VSPHERE_TEMPLATE}", markAsTemplate: true}}
