@@ -113,7 +113,7 @@ async fn a_bad_replacement_is_refused_with_its_reason_and_the_last_good_one_goes
         (future, "UnknownInterface", "capwasm:provider@0.1.1"),
         (stub::component(&json!({"name": "toy"})), "InvalidDescriptor", "version"),
         (stub_build("2", "ToyMachine"), "StoredVersionDropped", "no longer has the kind ToyCluster"),
-        (with_toys_kinds("v2", json!({"type": "object"})), "StoredVersionDropped", "stored version \"v1alpha1\""),
+        (with_toys_kinds("v2", json!({"type": "object"})), "StoredVersionDropped", "stored as \"v1alpha1\""),
         (with_toys_kinds("v1alpha1", json!({"properties": {"spec": {"type": "odd"}}})), "InvalidCRD", "odd"),
     ] {
         site.put("toy", &file)?;
