@@ -35,6 +35,8 @@ pub use soap::{Endpoint, sdk_url};
 pub use specs::{Allocation, CloneRequest, Configuration, DiskAdditions, Reconfiguration};
 pub use storage_drs::NewVm;
 pub use tasks::{Operation, Task, TaskState};
+#[cfg(test)]
+pub use vapps::Member;
 pub use vapps::VApp;
 pub use vms::{BOOTSTRAP_KEYS, Detail, GuestNic, Listed, Power, Template, Vm};
 pub use xml::Ref;

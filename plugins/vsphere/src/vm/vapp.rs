@@ -54,9 +54,28 @@ fn sign_of_use(vapp: &VApp) -> Option<String> {
     let requested = Notes::parse(&vapp.notes).and_then(|notes| notes.requested);
     vapp.members.iter().find_map(|vm| {
         let head_start = requested.zip(vm.created).map(|(requested, created)| requested.duration_since(created));
-        if head_start.is_some_and(|time| time.as_mins() > CLOCK_SKEW_MINUTES) {
-            return Some(format!("its VM {} is older than the deployment", vm.name));
+        // vCenter knows the date of every VM that it has made lately.
+        if head_start.is_none_or(|time| time.as_mins() > CLOCK_SKEW_MINUTES) {
+            return Some(format!("its VM {} may be older than the deployment", vm.name));
         }
         (vm.power != Power::Off).then(|| format!("its VM {} has been powered on", vm.name))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::client::Member;
+
+    #[test]
+    fn a_vapp_stays_unless_its_vm_is_known_to_be_new() {
+        let stays = |requested: &str, created: &str| {
+            let notes = format!("capwasm.owner=a/b\ncapwasm.deployment=token\ncapwasm.requested={requested}");
+            let vm = Member { name: "web".into(), power: Power::Off, created: created.parse().ok() };
+            sign_of_use(&VApp { name: "shop".into(), notes, members: vec![vm], is_busy: false }).is_some()
+        };
+        let (noon, morning) = ("2030-01-01T12:00:00Z", "2030-01-01T09:00:00Z");
+        assert!(!stays(noon, noon));
+        assert!(stays(noon, morning) && stays(noon, "unknown") && stays("erased", noon));
+    }
 }
