@@ -96,5 +96,5 @@ fn find_or_create(pass: &GroupPass, site: &Site) -> Result<AffinityGroup> {
     }
     origin::confirm_installation(&pass.object, site)?;
     client.create_affinity_group(name, spec.r#type.text(), &family::description(pass)?)?;
-    Err(Stop::transient("NotFound", format!("affinity group {name} is said to exist, but is not listed")))
+    Err(Stop::transient("NotFound", format!("CloudStack says that affinity group {name} exists, but does not list it")))
 }

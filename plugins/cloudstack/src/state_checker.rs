@@ -30,7 +30,10 @@ impl Reconcile for CloudStackMachineStateChecker {
             return Ok(());
         }
         if has_run_too_long(&infra) {
-            return replace(&machine, "it is not Running five minutes after its VM was".to_owned());
+            return replace(
+                &machine,
+                "it has not reached the phase Running five minutes after its VM started".to_owned(),
+            );
         }
         Err(Stop::waiting("WaitingForNode", "the VM runs, but its Machine is not Running yet")
             .after_seconds(POLL_SECONDS))

@@ -42,9 +42,10 @@ pub fn await_readiness(pass: &MachinePass, client: &Client, vm: &Vm) -> Result<(
     }
     match code {
         Some(0) => {}
-        Some(DEGRADED) => {
-            log::warning_event("CloudInitDegraded", &format!("cloud-init in VM {} got over some errors", vm.id))
-        }
+        Some(DEGRADED) => log::warning_event(
+            "CloudInitDegraded",
+            &format!("cloud-init in VM {} finished with recoverable errors: see its log in the VM", vm.id),
+        ),
         _ => {
             let message =
                 format!("cloud-init has failed in VM {}; see its log there. spec.checks can skip this check", vm.id);

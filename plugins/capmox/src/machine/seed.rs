@@ -175,7 +175,9 @@ fn warn_of_strays(client: &Client) -> Result<()> {
     }
     if !strays.is_empty() {
         let list = Vec::from_iter(strays.iter().map(|(volume, node)| format!("{volume} on {node}"))).join(", ");
-        let message = format!("the machine has lost its VM ID, so its ISO stays if it is one of these: {list}");
+        let message = format!(
+            "the machine has lost its VM ID, so its ISO cannot be identified. These ISOs have no VM, and were left: {list}"
+        );
         log::warning_event("FileLeftAlone", &message);
     }
     Ok(())

@@ -31,7 +31,7 @@ impl Client {
     fn first<R: Record>(&self, what: &str, name: &'static str, filter: &str, id: &str) -> Result<Option<String>> {
         match self.list::<R>(self.scoped(name).with(filter, id).with("listall", true)) {
             Err(error) if error.is_forbidden() => {
-                Ok(Some(format!("a {what}, for all that a role without {name} can tell")))
+                Ok(Some(format!("a possible {what} (the role lacks {name}, so this cannot be checked)")))
             }
             rows => Ok(rows?.first().map(|row| format!("{what} {}", row.id()))),
         }

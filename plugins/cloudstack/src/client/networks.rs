@@ -109,7 +109,7 @@ impl Client {
     pub fn await_vpc(&self, vpc: &Vpc, zone_id: &str) -> Result<(), Stop> {
         self.await_vpc_job(vpc, zone_id)?;
         if vpc.state != "Enabled" {
-            let message = format!("VPC {} is {}, as while it is being deleted", vpc.name, vpc.state);
+            let message = format!("VPC {} is {}, which usually means that it is being deleted", vpc.name, vpc.state);
             return Err(Stop::transient("VPCNotEnabled", message));
         }
         let created = vpc.created.parse::<Timestamp>();

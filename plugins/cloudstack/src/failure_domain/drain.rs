@@ -115,7 +115,10 @@ fn can_spare_one(owner: &Value, joined: u64, domain: &str) -> Result<()> {
     }
     let status = &owner["status"];
     let (Some(wanted), Some(present)) = (owner["spec"]["replicas"].as_u64(), status["replicas"].as_u64()) else {
-        return Err(wait("MachineCannotMove", "it does not tell spec.replicas and status.replicas".to_owned()));
+        return Err(wait(
+            "MachineCannotMove",
+            "it lacks spec.replicas or status.replicas, so it may have no Machine to spare".to_owned(),
+        ));
     };
     if wanted < 2 {
         return Err(wait("MachineCannotMove", "it needs at least 2 replicas to spare one".to_owned()));

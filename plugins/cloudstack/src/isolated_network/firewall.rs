@@ -40,7 +40,10 @@ impl Firewall<'_> {
         let (client, network) = (&self.site.client, self.network);
         let Some(rules) = self.rules(pass, Direction::Egress)? else { return Ok(()) };
         if !self.is_own && rules.is_empty() {
-            let message = format!("network {} is not the provider's, and no rule lets its VMs out", network.name);
+            let message = format!(
+                "network {} has no egress rule, and the plugin adds none to a network that it did not create",
+                network.name
+            );
             pass.mark_false(EGRESS, "NoEgressRule", message);
         } else {
             pass.clear_condition(EGRESS);

@@ -89,7 +89,8 @@ fn send(pass: &mut MachinePass, site: &Site, deployment: &Deployment) -> Result<
 
 fn check_name(name: &str) -> Result<()> {
     let rule = "at most 63 letters, digits and hyphens, starting with a letter";
-    let invalid = || Stop::permanent("InvalidName", format!("metadata.name cannot name a VM: that takes {rule}"));
+    let invalid =
+        || Stop::permanent("InvalidName", format!("metadata.name cannot name a VM, whose name must have {rule}"));
     names::is_valid_vm_name(name).then_some(()).ok_or_else(invalid)
 }
 

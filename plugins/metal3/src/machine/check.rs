@@ -51,7 +51,7 @@ fn image_faults(image: &Image) -> impl Iterator<Item = (&'static str, String)> {
         checksum.bytes().all(|byte| byte.is_ascii_hexdigit()) && lengths.any(|&(_, length)| length == checksum.len());
     let is_usable = is_digest || checksum.contains("://") || scheme == "oci";
     let algorithm = algorithm.unwrap_or("md5, sha256 or sha512");
-    let checksum = (!is_usable).then(|| format!("it is neither a URL nor a digest by {algorithm}"));
+    let checksum = (!is_usable).then(|| format!("it is neither a URL nor a valid {algorithm} checksum"));
     [("url", url), ("checksum", checksum)].into_iter().filter_map(|(field, fault)| Some((field, fault?)))
 }
 

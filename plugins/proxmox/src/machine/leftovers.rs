@@ -31,7 +31,10 @@ fn unused_snippet(machine: &Object<ProxmoxMachine>, proxmox: &Connection) -> Res
     let volume = seed::snippet_volume(machine, proxmox);
     let inventory = Inventory::take(&proxmox.client)?;
     if let Some(node) = inventory.silent().find(|node| record::nodes(machine).contains(node)) {
-        return Err(Stop::transient("NodeUnreachable", format!("a VM on {node}, which is silent, may need {volume}")));
+        return Err(Stop::transient(
+            "NodeUnreachable",
+            format!("node {node} does not answer, and a VM there may need {volume}"),
+        ));
     }
     for (node, id) in inventory.vms_named(machine.name()) {
         if seed::snippet(&proxmox.client.vm(node, id)?) == Some(&volume) {

@@ -29,7 +29,10 @@ pub fn tags(spec: &MachineSpec) -> Option<String> {
 
 pub fn check_privilege(settings: &Parameters, is_root: bool) -> Checked<()> {
     match ROOT_ONLY.iter().find(|(key, _)| !is_root && settings.has(key)) {
-        Some((_, option)) => Err(invalid(&format!("options.{option}"), "Proxmox lets only root set it, by password")),
+        Some((_, option)) => Err(invalid(
+            &format!("options.{option}"),
+            "Proxmox lets only root@pam set it, with a password and not with a token",
+        )),
         None => Ok(()),
     }
 }

@@ -62,7 +62,9 @@ pub fn choose(
             (_, Some(objection)) => objection.to_owned(),
             (_, None) => match fit(machine, proxmox, inventory, templates.as_ref(), node)? {
                 Ok(placement) => {
-                    let remark = outside.map(|domain| format!("using {node}, since {domain} is ruled out"));
+                    let remark = outside.map(|domain| {
+                        format!("using node {node}, because the scheduler's rules exclude the failure domain {domain}")
+                    });
                     remark.inspect(|remark| log::warning_event("FailureDomainRuledOut", remark));
                     return Ok(placement);
                 }

@@ -58,7 +58,9 @@ impl Reconcile for VSphereVM {
         let spared = match destroyed {
             // A mistyped server or a missing privilege must not keep an object that never asked for a VM.
             Err(error) if is_lasting(&error) && !may_exist(&pass.object) && record::bios_uuid(pass)?.is_none() => {
-                Stop::from(error).context("it has no record of a VM, and goes without a look at vCenter").warn();
+                Stop::from(error)
+                    .context("it has no record of a VM, so it is deleted although vCenter could not be checked")
+                    .warn();
                 None
             }
             other => other?,
