@@ -12,5 +12,5 @@ steps:
   - settle
   - expect:
       objects: {ProxmoxMachine: []}
-      events: {$contains: {type: Warning, reason: FileLeftAlone, message: {$regex: "these: local:iso/user-data-200.iso on pve2$"}}}
+      events: {$contains: {type: Warning, reason: FileLeftAlone, message: {$regex: "left: local:iso/user-data-200.iso on pve2$"}}}
       mutations: 0
