@@ -28,6 +28,7 @@ trait PoolClaim: Resource {
     fn names(claim: &Object<Self>) -> (&str, &str);
     /// Why the pool gave no address, if it will not try again.
     fn failure(claim: &Object<Self>) -> Option<String>;
+    fn release(claim: Object<Self>) -> Result<()>;
 }
 
 impl PoolClaim for IPClaim {
@@ -45,6 +46,11 @@ impl PoolClaim for IPClaim {
     fn failure(claim: &Object<Self>) -> Option<String> {
         Some(claim.status.error_message.clone())
             .filter(|error| !error.is_empty() && claim.status.address.name.is_empty())
+    }
+
+    fn release(claim: Object<Self>) -> Result<()> {
+        let is_answered = !claim.status.address.name.is_empty() || Self::failure(&claim).is_some();
+        ipam::delete_metal3_claim(claim, DATA_FINALIZER, is_answered)
     }
 }
 
@@ -64,6 +70,10 @@ impl PoolClaim for IPAddressClaim {
 
     fn failure(claim: &Object<Self>) -> Option<String> {
         ipam::lasting_failure(claim)
+    }
+
+    fn release(claim: Object<Self>) -> Result<()> {
+        ipam::give_back(claim, DATA_FINALIZER)
     }
 }
 
@@ -121,8 +131,9 @@ impl Claimant<'_> {
         let is_ours = claim.metadata.owner_references.iter().any(|owner| owner.uid == self.data.metadata.uid);
         let is_in_use = is_ours && (self.data.spec.meta_data.is_some() || self.data.spec.network_data.is_some());
         if claim.is_deleting() && !is_in_use {
-            claims.update(&mut claim, |claim| claim.metadata.remove_finalizer(DATA_FINALIZER))?;
-            return Err(wait(&claim, "is being deleted").after_seconds(5));
+            let stop = wait(&claim, "is being deleted").after_seconds(5);
+            if is_ours { K::release(claim) } else { ipam::delete_claim(claim, DATA_FINALIZER) }?;
+            return Err(stop);
         }
         if !is_ours {
             return Err(wait(&claim, "belongs to something else"));
@@ -130,7 +141,7 @@ impl Claimant<'_> {
         if let Some(failure) = K::failure(&claim) {
             let age = claim.metadata.creation_timestamp.map_or(0, |made| system::now().as_second() - made.as_second());
             if !has_run && !is_in_use && age >= FAILED_CLAIM_SECONDS {
-                release(claim.clone())?;
+                K::release(claim.clone())?;
             }
             return Err(Stop::transient(FAILED, format!("{} {}: {failure}", K::KIND, claim.name())));
         }
@@ -158,13 +169,8 @@ impl Claimant<'_> {
 
 /// Gives back every address of this data, whatever has become of its template.
 pub fn release_all(data: &str) -> Result<()> {
-    claims_of::<IPClaim>(data)?.into_iter().try_for_each(release)?;
-    claims_of::<IPAddressClaim>(data)?.into_iter().try_for_each(release)
-}
-
-fn release<K: PoolClaim>(mut claim: Object<K>) -> Result<()> {
-    Api::local().update(&mut claim, |claim| claim.metadata.remove_finalizer(DATA_FINALIZER))?;
-    Api::local().delete(&claim)
+    claims_of::<IPClaim>(data)?.into_iter().try_for_each(IPClaim::release)?;
+    claims_of::<IPAddressClaim>(data)?.into_iter().try_for_each(IPAddressClaim::release)
 }
 
 /// Puts back the owner references that a restore from backup has dropped.

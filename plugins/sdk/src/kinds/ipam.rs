@@ -30,6 +30,8 @@ use std::collections::BTreeSet;
 
 /// Metal3's address manager never looks at a claim again once it has failed, so one that is this old is made anew.
 pub const FAILED_CLAIM_SECONDS: i64 = 120;
+/// A claim that Metal3's address manager has ignored for this long has no pool, or the manager does not run.
+const ANSWER_SECONDS: i64 = 120;
 const METAL3_GROUP: &str = "ipam.metal3.io";
 const HELD: &str = "AddressesHeld";
 const NOT_HELD: &str = "AddressNotHeld";
@@ -139,15 +141,16 @@ impl Claim<'_> {
         } else if !claim.metadata.has_finalizer(self.finalizer) {
             // Its address is about to return to the pool; a new claim follows once it has gone.
             return Ok(None);
+        } else if may_create && claim.status.address_ref.name.is_empty() {
+            // No pool answers a claim that is being deleted.
+            return give_back(claim, self.finalizer).map(|()| None);
         }
         let address = &claim.status.address_ref.name;
         if address.is_empty() {
             let Some(failure) = lasting_failure(&claim).filter(|_| may_create) else { return Ok(None) };
             let made = claim.metadata.creation_timestamp.unwrap_or_default();
             if system::now().duration_since(made).as_secs() >= FAILED_CLAIM_SECONDS {
-                // Conditional on this version, so that an address that has just been given is not thrown away.
-                claims.update(&mut claim, |claim| claim.metadata.remove_finalizer(self.finalizer))?;
-                claims.delete(&claim)?;
+                give_back(claim, self.finalizer)?;
             }
             return Err(Stop::transient("IPAllocationFailed", format!("IPAddressClaim {}: {failure}", self.name)));
         }
@@ -275,14 +278,54 @@ pub fn owned_by(owner: &OwnerReference, cluster: Option<&str>) -> Result<Vec<Str
 
 /// Gives an address back. Call it only once the server is gone. A missing claim, or another object's, is left alone.
 pub fn release(name: &str, owner: &OwnerReference, finalizer: &str) -> Result<()> {
-    let claims = Api::<IPAddressClaim>::local();
-    match claims.get(name)? {
-        Some(mut claim) if other_owner(&claim, owner).is_none() => {
-            claims.update(&mut claim, |claim| claim.metadata.remove_finalizer(finalizer))?;
-            claims.delete(&claim)
-        }
+    match Api::<IPAddressClaim>::local().get(name)? {
+        Some(claim) if other_owner(&claim, owner).is_none() => give_back(claim, finalizer),
         _ => Ok(()),
     }
+}
+
+/// [`release`] for a claim that has been read already.
+pub fn give_back(claim: Object<IPAddressClaim>, finalizer: &str) -> Result<()> {
+    let is_answered = !claim.status.address_ref.name.is_empty() || lasting_failure(&claim).is_some();
+    if claim.spec.pool_ref.api_group == METAL3_GROUP {
+        delete_metal3_claim(claim, finalizer, is_answered)
+    } else {
+        delete_claim(claim, finalizer)
+    }
+}
+
+/// Takes the finalizer off a claim of any kind, and deletes it. If it has changed since it was read, as when it has
+/// just been given an address, the pass ends and runs again.
+pub fn delete_claim<K: Resource>(mut claim: Object<K>, finalizer: &str) -> Result<()> {
+    Api::local().update(&mut claim, |claim| claim.metadata.remove_finalizer(finalizer))?;
+    Api::local().delete(&claim)
+}
+
+/// [`delete_claim`] for a pool of Metal3's address manager. `is_answered` says whether the claim shows an address or
+/// a failure.
+///
+/// That manager takes an address first, and only then puts its own finalizer on the claim. If the claim is deleted in
+/// between, the address is never freed. So this waits for the answer to a new claim. If someone has deleted the claim
+/// already, it makes another of the same name, to which the manager gives that same address.
+pub fn delete_metal3_claim<K: Resource>(claim: Object<K>, finalizer: &str, is_answered: bool) -> Result<()> {
+    let Metadata { creation_timestamp, deletion_timestamp, finalizers, .. } = &claim.metadata;
+    let lifetime =
+        deletion_timestamp.unwrap_or_else(system::now).duration_since(creation_timestamp.unwrap_or_default());
+    let manager_will_free_it =
+        finalizers.iter().any(|other| other.contains(METAL3_GROUP)) || (is_answered && !claim.is_deleting());
+    if manager_will_free_it || lifetime.as_secs() >= ANSWER_SECONDS || !claim.metadata.has_finalizer(finalizer) {
+        return delete_claim(claim, finalizer);
+    }
+    let message = format!("{} {} is deleted once its pool has answered, or after two minutes", K::KIND, claim.name());
+    if claim.is_deleting() {
+        // With an owner that is being deleted, the garbage collector would delete this one too.
+        let mut successor = claim.clone();
+        successor.metadata.owner_references.clear();
+        successor.metadata.finalizers = vec![finalizer.to_owned()];
+        delete_claim(claim, finalizer)?;
+        Api::local().create(&successor)?;
+    }
+    Err(Stop::waiting(WAITING, message).after_seconds(5))
 }
 
 fn other_owner<'a>(claim: &'a Object<IPAddressClaim>, owner: &OwnerReference) -> Option<&'a OwnerReference> {

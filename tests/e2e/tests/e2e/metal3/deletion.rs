@@ -1,7 +1,7 @@
 use anyhow::{Result, ensure};
 use capwasm_testbed::{Kube, items, name, wait};
 use futures::future::try_join_all;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::metal3::fleet::{Fleet, HOST, add_machines, consumer, state};
 
@@ -45,6 +45,38 @@ async fn deleting_everything_at_once_in_any_order_frees_every_host_and_leaves_no
     .await?;
 
     fleet.capwasm.watching(wait::until("nothing but free hosts to be left", || nothing_is_left(kube))).await
+}
+
+/// The address manager makes the IPAddress first, and cannot then put its finalizer on a claim that is being deleted.
+#[tokio::test]
+async fn a_claim_that_is_deleted_while_the_address_manager_answers_it_leaves_no_address() -> Result<()> {
+    let fleet = Fleet::start("half-answered", 1).await?;
+    let (kube, cluster) = (&fleet.kube, fleet.cluster("c").await?);
+    // Without its pool, the claim stays unanswered while the test does the manager's first step.
+    let mut pool = kube.get("IPPool", "c-public").await?;
+    pool["metadata"] = json!({"name": "c-public"});
+    kube.delete("IPPool", "c-public").await?;
+    kube.wait_until_gone("IPPool", "c-public").await?;
+    add_machines(&cluster, 1).await?;
+    let claim = fleet.capwasm.watching(kube.wait_for_list("IPClaim", |claims| claims.len() == 1)).await?.remove(0);
+    kube.create(&json!({
+        "apiVersion": "ipam.metal3.io/v1alpha1",
+        "kind": "IPAddress",
+        "metadata": {"name": "c-public-192-0-2-10", "finalizers": ["ipaddress.ipam.metal3.io"]},
+        "spec": {"address": "192.0.2.10", "prefix": 24, "pool": {"name": "c-public"}, "claim": {"name": name(&claim)}},
+    }))
+    .await?;
+
+    kube.delete("Machine", "c-0").await?;
+    let is_on_its_way_out = |data: &[Value]| data.iter().all(|data| !data["metadata"]["deletionTimestamp"].is_null());
+    fleet.capwasm.watching(kube.wait_for_list("Metal3Data", is_on_its_way_out)).await?;
+    kube.delete("IPClaim", name(&claim)).await?;
+    kube.create(&pool).await?;
+
+    for kind in ["Metal3Data", "IPClaim", "IPAddress.ipam.metal3.io"] {
+        fleet.capwasm.watching(kube.wait_for_list(kind, <[_]>::is_empty)).await?;
+    }
+    Ok(())
 }
 
 async fn delete_all(kube: &Kube, kind: &str, cluster: &str) -> Result<()> {
