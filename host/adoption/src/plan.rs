@@ -1,6 +1,6 @@
 //! What is to be done, as data.
 
-use crate::{refusals::UPSTREAM_RUNS, text};
+use crate::text;
 use anyhow::{Context, Result};
 use capwasm_contract::{ObjectExt, merge, printable};
 use capwasm_descriptor::ApiKind;
@@ -17,6 +17,8 @@ pub struct Plan {
     pub notes: Vec<String>,
     /// Each says what to change. With any, no step may be carried out.
     pub refusals: Vec<String>,
+    /// Those of the refusals that say to stop upstream, which every rehearsal meets.
+    pub(crate) upstream_running: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -68,7 +70,7 @@ impl Write {
 impl Plan {
     /// Whether all that stands in the way is that upstream has not been stopped yet.
     pub fn awaits_only_upstream(&self) -> bool {
-        !self.refusals.is_empty() && self.refusals.iter().all(|refusal| refusal.starts_with(UPSTREAM_RUNS))
+        !self.refusals.is_empty() && self.refusals == self.upstream_running
     }
 
     /// Adds a step, unless it has nothing to write.

@@ -8,8 +8,7 @@ use capwasm_contract::{ObjectExt, names};
 
 /// The first whose API the host reads.
 const OLDEST_CORE: &str = "v1.11.0";
-/// Begins the refusals that every rehearsal meets.
-pub const UPSTREAM_RUNS: &str = "upstream's controller runs";
+const UPSTREAM_RUNS: &str = "upstream's controller runs";
 
 pub fn all(survey: &Survey) -> Vec<String> {
     [installation(survey), releases(survey), objects::refusals(survey), installers::refusals(survey), running(survey)]
@@ -69,7 +68,7 @@ fn installation(survey: &Survey) -> Vec<String> {
     refusals
 }
 
-fn running(survey: &Survey) -> Vec<String> {
+pub fn running(survey: &Survey) -> Vec<String> {
     let deployments = survey.deployments.iter().filter(|deployment| controller::is_up(deployment)).map(|deployment| {
         let (namespace, name) = (deployment.namespace(), deployment.name());
         format!(

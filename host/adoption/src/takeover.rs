@@ -21,7 +21,12 @@ pub fn plan(survey: &Survey) -> (Plan, GrantSpec, Option<Trial>) {
         "Plugin {} takes over {count} objects from {provider} {release} in namespace {namespace}.",
         survey.plugin
     );
-    let mut plan = Plan { heading, refusals: refusals::all(survey), ..Plan::default() };
+    let mut plan = Plan {
+        heading,
+        refusals: refusals::all(survey),
+        upstream_running: refusals::running(survey),
+        ..Plan::default()
+    };
     let grant = grant::needed(survey, &mut plan);
     let (own, unserved): (Vec<_>, Vec<_>) =
         survey.kinds.iter().partition(|stored| crds::own_kind(&survey.descriptor, &stored.crd).is_some());
@@ -204,6 +209,16 @@ mod tests {
             assert_eq!(rest.refusals, [""; 0]);
             assert_eq!(fixtures::state(&carry_out(&interrupted, &rest, usize::MAX)), fixtures::state(&finished));
         }
+    }
+
+    #[test]
+    fn a_rehearsal_says_when_only_upstream_stands_in_the_way() {
+        let mut survey = fixtures::survey();
+        assert!(!plan(&survey).0.awaits_only_upstream());
+        survey.lease_holder = Some("upstream-pod".into());
+        assert!(plan(&survey).0.awaits_only_upstream());
+        survey.has_host_namespace = false;
+        assert!(!plan(&survey).0.awaits_only_upstream());
     }
 
     #[test]
