@@ -177,7 +177,13 @@ async fn a_fleet_is_adopted_guarded_against_upstreams_return_and_handed_back() -
     assert!(ready_message(&toy.reason(GRANT, "toy", "KindTaken").await?).contains("run `capwasm adopt toy`"));
 
     kube.create(&left_by_an_interrupted_install()).await?;
-    UPSTREAM.adopt(kube, &["--allow-unchecked"]).await?;
+    let said = UPSTREAM.adopt(kube, &["--allow-unchecked"]).await?.plan;
+    // `adopt` is not done while the grant still tells the operator to adopt.
+    let still_says_to_adopt = ready_message(&kube.get(GRANT, "toy").await?).contains("run `capwasm adopt toy`");
+    assert!(
+        said.contains("the host has not noticed yet") || (said.contains("Done.") && !still_says_to_adopt),
+        "{said}"
+    );
     host.watching(toy.reason(GRANT, "toy", "Running")).await?;
     for kind in ["ToyDisk", "ToyClusterTemplate"] {
         kube.wait_for(CRD, name(&crd(kind, &[])), |crd| crd["status"]["storedVersions"] == json!(["v1alpha1"])).await?;
