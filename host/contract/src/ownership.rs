@@ -211,6 +211,12 @@ fn holds_against(other: &impl ObjectExt, object: &impl ObjectExt) -> bool {
     other.is_provisioned() || (is_newcomer && is_stamped_as(other, other))
 }
 
+impl BlockReason {
+    pub fn name(self) -> String {
+        format!("{self:?}")
+    }
+}
+
 impl Block {
     /// The block of an object without a stamp, whose InfraMachine or InfraCluster has this one.
     pub fn inherited(self, from: &impl ObjectExt, object: &impl ObjectExt) -> Self {
@@ -223,7 +229,7 @@ impl Block {
     }
 
     pub fn cause(&self) -> Cause {
-        Cause::new(&format!("{:?}", self.reason), &self.message)
+        Cause::new(&self.reason.name(), &self.message)
     }
 }
 

@@ -33,7 +33,7 @@ impl GrantSpec {
     }
 
     fn has_turned_off(&self, mode: &Mode) -> bool {
-        self.settings.get(&mode.setting).is_some_and(|value| value.0 == "false" || value.0 == false)
+        self.settings.get(&mode.setting).is_some_and(|value| value.text() == "false")
     }
 
     /// Each permission that the plugin asks for and this grant lacks, as the line that would give it.

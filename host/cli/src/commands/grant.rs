@@ -73,7 +73,7 @@ fn signed_keys(file: &Path, keys: Vec<KeyFile>) -> Result<Vec<String>> {
     let spec = GrantSpec { public_keys: keys.into_iter().map(|key| key.pem).collect(), ..GrantSpec::default() };
     let wasm = capwasm_operator::read_plugin(file, spec.limits.file_bytes());
     let verified = wasm.and_then(|wasm| spec.verify_file(file, &wasm));
-    verified.map(|_| spec.public_keys).map_err(|cause| anyhow!("{}: {}", file.display(), cause.message))
+    verified.map(|_| spec.public_keys).map_err(|cause| compiler::failure(file, cause))
 }
 
 /// The host would refuse an impossible grant, but the role that goes with it would still widen the host's rights.

@@ -27,8 +27,7 @@ impl Placement {
 
     /// For `check`. `None` if the failure domain's spec has mistakes, which are then put down to its own fields.
     pub fn checked(zone: Object<VSphereDeploymentZone>, list: &mut Checklist) -> Result<Option<Self>> {
-        let found = Api::<VSphereFailureDomain>::local().cached().require(&zone.spec.failure_domain);
-        let domain = list.about(&zone, |list| list.needs("spec.failureDomain", found))?;
+        let domain = list.about(&zone, |list| list.needs("spec.failureDomain", domain_of(&zone)))?;
         let violations = domain.spec.violations();
         let is_usable = violations.is_empty();
         list.about(&domain, |list| list.extend(violations));
@@ -36,7 +35,7 @@ impl Placement {
     }
 
     pub(super) fn of_zone(zone: Object<VSphereDeploymentZone>) -> Result<Self> {
-        let placement = Self { domain: Api::local().cached().require(&zone.spec.failure_domain)?, zone };
+        let placement = Self { domain: domain_of(&zone)?, zone };
         refuse(placement.domain.spec.violations()).map_err(|stop| placement.blame(stop))?;
         Ok(placement)
     }
@@ -107,6 +106,10 @@ impl Placement {
         devices.resize_with(devices.len().max(cards.len()), NetworkDevice::default);
         devices.iter_mut().zip(cards).for_each(|(device, card)| configure(device, card));
     }
+}
+
+fn domain_of(zone: &Object<VSphereDeploymentZone>) -> Result<Object<VSphereFailureDomain>> {
+    Api::local().cached().require(&zone.spec.failure_domain)
 }
 
 fn configure(device: &mut NetworkDevice, card: NetworkConfiguration) {

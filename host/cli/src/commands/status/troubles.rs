@@ -1,6 +1,6 @@
 //! What is not as it should be, and equal causes in groups.
 
-use capwasm_contract::{Cause, ObjectExt, TreeExt, text};
+use capwasm_contract::{Cause, ObjectExt, TreeExt, ownership::BlockReason, text};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
@@ -56,11 +56,11 @@ impl Trouble {
     }
 
     pub fn is_finding(&self, now: Timestamp, grace: Duration) -> bool {
+        // No waiting ends these: a person must say what becomes of the object.
+        let needs_a_person = [BlockReason::Unclaimed, BlockReason::Copy].map(BlockReason::name).contains(&self.reason);
         match self.state {
             State::Impaired | State::Unchecked => true,
-            // No waiting ends these: a person must say what becomes of the object.
-            State::Deleting | State::NotReady if ["Unclaimed", "Copy"].contains(&&*self.reason) => true,
-            State::Deleting | State::NotReady => is_older(self.since, now, grace),
+            State::Deleting | State::NotReady => needs_a_person || is_older(self.since, now, grace),
             State::Paused => false,
         }
     }

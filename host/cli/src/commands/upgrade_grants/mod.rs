@@ -6,7 +6,7 @@ use super::grant::{self, comment};
 use crate::compiler::{self, CacheArgs};
 use crate::management::{ClusterArgs, Management};
 use crate::output;
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use capwasm_adoption::sharing::Fleet;
 use capwasm_contract::{ObjectExt, items, names, printable, text};
 use capwasm_descriptor::Descriptor;
@@ -66,7 +66,7 @@ pub async fn run(mut args: Args) -> Result<ExitCode> {
 fn verified_digest(grant: &GrantSpec, file: &Path) -> Result<String> {
     let wasm = capwasm_operator::read_plugin(file, grant.limits.file_bytes());
     let verified = wasm.and_then(|wasm| grant.verify_file(file, &wasm).map(|_| digest(&wasm)));
-    verified.map_err(|cause| anyhow!("{}: {}", file.display(), cause.message))
+    verified.map_err(|cause| compiler::failure(file, cause))
 }
 
 /// What the earlier plugin asked for in vain. An operator has decided against that.
