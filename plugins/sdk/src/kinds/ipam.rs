@@ -317,7 +317,8 @@ pub fn delete_metal3_claim<K: Resource>(claim: Object<K>, finalizer: &str, is_an
         return delete_claim(claim, finalizer);
     }
     let message = format!("{} {} is deleted once its pool has answered, or after two minutes", K::KIND, claim.name());
-    if claim.is_deleting() {
+    // The name is free for a successor only once the garbage collector has let go.
+    if claim.is_deleting() && !claim.metadata.has_finalizer("foregroundDeletion") {
         // With an owner that is being deleted, the garbage collector would delete this one too.
         let mut successor = claim.clone();
         successor.metadata.owner_references.clear();
