@@ -10,6 +10,8 @@ use crate::fleet::census::{self, Census};
 use crate::fleet::management::{Management, NAMESPACE};
 use crate::fleet::{ready, team_namespace};
 
+const METAL3_ADDRESS: &str = "IPAddress.ipam.metal3.io";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Owners {
     /// Their UIDs are the originals', so the garbage collector deletes the copies at once.
@@ -66,8 +68,8 @@ pub async fn wait_until_blocked(kube: &Kube, census: &Census, reason: &str) -> R
 }
 
 /// Deletes a copy's namespace, and waits until it is gone. The providers' objects must go by themselves, and `abandon`
-/// ends the Machines. Two kinds have their finalizers removed here, because their controllers never finish with them: a
-/// MachineSet whose owner went first, and an IPClaim whose pool did.
+/// ends the Machines. Three kinds have their finalizers removed here, because their controllers never finish with them:
+/// a MachineSet whose owner went first, and an IPClaim or IPAddress whose pool did.
 pub async fn delete(management: &Management, census: &Census, namespace: &str) -> Result<()> {
     let kube = management.kube.in_namespace(namespace);
     kube.delete("Namespace", namespace).await?;
@@ -77,6 +79,12 @@ pub async fn delete(management: &Management, census: &Census, namespace: &str) -
     kube.wait_for_list("IPPool", <[Value]>::is_empty).await?;
     for claim in management.replica.host.watching(kube.wait_for_list("IPClaim", are_given_back)).await? {
         release(&kube, "IPClaim", name(&claim)).await?;
+    }
+    // The address manager may answer a copied claim just before the garbage collector takes the copied pool.
+    for address in kube.list(METAL3_ADDRESS).await? {
+        let finalizers = &address["metadata"]["finalizers"];
+        ensure!(*finalizers == json!(["ipaddress.ipam.metal3.io"]), "{} has {finalizers}", name(&address));
+        release(&kube, METAL3_ADDRESS, name(&address)).await?;
     }
     let is_cores = |kind: &str| ["cluster.", "controlplane."].iter().any(|group| kind.starts_with(group));
     let others =
